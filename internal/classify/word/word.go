@@ -1,0 +1,138 @@
+// Package word lets an ordinary string stand for a value that is only partly known.
+//
+// A part that cannot be known is a hole, and an active glob character is a
+// wildcard. Both are Unicode noncharacters, which Clean removes from outside
+// text. So they survive slicing, joining and a second trip through the parser,
+// and a word that holds one never equals a literal.
+package word
+
+import "strings"
+
+// Holes, by where the missing text comes from.
+const (
+	Unknown  = "\uFDD0"
+	Unset    = "\uFDD1" // a variable that is not set here, and so may be empty
+	Download = "\uFDD2" // text fetched from the network
+	Decoded  = "\uFDD3" // unreadable text that went through a decoder
+)
+
+// Wildcards: the unquoted *, ? and [ of a glob.
+const (
+	Star    = "\uFDD8"
+	One     = "\uFDD9"
+	Bracket = "\uFDDA"
+	Deep    = "\uFDDB" // a whole path element that stands for any number of folders
+)
+
+// markerPrefix is the UTF-8 that all markers start with.
+const markerPrefix = "\xef\xb7"
+
+// IsHole reports whether r is one of the holes.
+func IsHole(r rune) bool { return r >= '\uFDD0' && r <= '\uFDD7' }
+
+// IsWildcard reports whether r is one of the wildcards.
+func IsWildcard(r rune) bool { return r >= '\uFDD8' && r <= '\uFDDF' }
+
+func isMarker(r rune) bool { return IsHole(r) || IsWildcard(r) }
+
+func contains(s string, is func(rune) bool) bool {
+	return strings.Contains(s, markerPrefix) && strings.ContainsFunc(s, is)
+}
+
+// Known reports whether s is exactly one string: it has no hole and no wildcard.
+func Known(s string) bool { return !contains(s, isMarker) }
+
+// HasHole reports whether part of s is unknown.
+func HasHole(s string) bool { return contains(s, IsHole) }
+
+// IsGlob reports whether s has a wildcard.
+func IsGlob(s string) bool { return contains(s, IsWildcard) }
+
+// Opaque reports whether nothing at all is known of s.
+func Opaque(s string) bool { return s != "" && strings.TrimFunc(s, IsHole) == "" }
+
+// Prefix returns the known start of s, up to its first hole or wildcard.
+func Prefix(s string) string {
+	if i := strings.IndexFunc(s, isMarker); i >= 0 {
+		return s[:i]
+	}
+	return s
+}
+
+// rewrite replaces the markers in s, and keeps bytes that are not UTF-8.
+func rewrite(s string, replacement func(marker string) string) string {
+	if Known(s) {
+		return s
+	}
+	var out strings.Builder
+	for {
+		known := Prefix(s)
+		out.WriteString(known)
+		if s = s[len(known):]; s == "" {
+			return out.String()
+		}
+		out.WriteString(replacement(s[:len(Unknown)]))
+		s = s[len(Unknown):]
+	}
+}
+
+// Clean makes outside text safe to use as a word: it cannot pose as a hole or wildcard.
+func Clean(s string) string { return rewrite(s, func(string) string { return "\uFFFD" }) }
+
+// Plain turns wildcards back into the characters that were typed, and keeps holes.
+// It is what a program receives when a glob matches nothing.
+func Plain(s string) string { return rewrite(s, plain) }
+
+func plain(marker string) string {
+	switch marker {
+	case Star:
+		return "*"
+	case One:
+		return "?"
+	case Bracket:
+		return "["
+	case Deep:
+		return "**"
+	}
+	return marker
+}
+
+// Fill replaces every hole in s with text.
+func Fill(s, text string) string {
+	return rewrite(s, func(marker string) string {
+		if HasHole(marker) {
+			return text
+		}
+		return marker
+	})
+}
+
+// Show renders s for a person.
+func Show(s string) string { return Plain(Fill(s, "…")) }
+
+// Glob makes wildcards of the *, ? and [ in s, for a program that expands patterns itself.
+func Glob(s string) string {
+	if !strings.ContainsAny(s, "*?[") {
+		return s
+	}
+	var out strings.Builder
+	for i := 0; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '\\' && i+1 < len(s):
+			i++
+			out.WriteByte(s[i])
+		case c == '*':
+			out.WriteString(Star)
+		case c == '?':
+			out.WriteString(One)
+		case c == '[' && strings.Contains(s[i:min(len(s), i+maxClass)], "]"):
+			out.WriteString(Bracket)
+		default:
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+// Quote returns s as one shell word. Holes stay holes and wildcards stay active.
+func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
