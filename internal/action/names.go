@@ -55,6 +55,7 @@ const (
 	GuardLoginShell Name = "guard.login_shell"
 	GuardProcess    Name = "guard.process"
 	GuardUnreadable Name = "guard.unreadable"
+	GuardSyntax     Name = "guard.syntax"
 	GuardLimit      Name = "guard.limit"
 	GuardInternal   Name = "guard.internal"
 
