@@ -23,7 +23,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	Path = filepath.Join(dir, "wardsh")
-	build := exec.Command("go", "build", "-o", Path, "wardsh/cmd/wardsh")
+	build := exec.Command("go", "build", "-tags=exactsignals", "-ldflags=-checklinkname=0", "-o", Path, "wardsh/cmd/wardsh")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("building wardsh: %v\n%s", err, output))
