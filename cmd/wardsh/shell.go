@@ -1,6 +1,12 @@
 package main
 
-import "errors"
+import "wardsh/internal/proxy"
 
 // runShell does what a shell would do with argv.
-func runShell(argv []string) int { return fail(errors.New("no shell door yet")) }
+func runShell(argv []string) int {
+	status, err := proxy.Run(argv)
+	if err != nil {
+		fail(err)
+	}
+	return status
+}
