@@ -39,7 +39,9 @@ As a shell:
 Subcommands:
 `)
 	for _, command := range subcommands {
-		fmt.Printf("  %-10s %s\n", command.name, command.summary)
+		if command.summary != "" {
+			fmt.Printf("  %-10s %s\n", command.name, command.summary)
+		}
 	}
 	fmt.Print("\nRun `wardsh SUBCOMMAND --help` for its flags, or `man wardsh`.\n")
 }

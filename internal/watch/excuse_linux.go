@@ -1,0 +1,109 @@
+package watch
+
+// This file holds the cases in which a call looks like a taboo, and is honest work.
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog"
+)
+
+// withoutOwned drops the findings that are a known tool's own business: wardsh's files for
+// wardsh, and for a tool that is a script, whatever it does itself or through other programs.
+func (s *supervisor) withoutOwned(p process, findings []action.Finding) []action.Finding {
+	var owned []string
+	if inodeAt(p.entry("exe")) == s.self {
+		owned = append(owned, string(action.GuardFiles))
+	}
+	for ancestor := range p.lineage() {
+		if tool := catalog.Find(path.Base(ancestor.script())); tool != nil {
+			owned = append(owned, strings.Fields(tool.Owns)...)
+		}
+	}
+	return slices.DeleteFunc(findings, func(f action.Finding) bool { return slices.ContainsFunc(owned, f.Action.HasPrefix) })
+}
+
+// checksOut reports whether the process is git at work on the files that it tracks.
+func checksOut(p process, file string) bool {
+	for ancestor := range p.lineage() {
+		if path.Base(ancestor.program()) != "git" {
+			break
+		}
+		switch gitVerb(ancestor.strings("cmdline")) {
+		case "checkout", "switch", "restore", "reset", "merge", "pull", "rebase", "cherry-pick", "revert", "am",
+			"stash", "clone", "bisect", "submodule--helper", "sparse-checkout", "read-tree", "checkout-index", "rm", "mv":
+			return inWorkTree(file)
+		case "worktree":
+			return true // by the time it removes a file, the tree's .git may be gone
+		}
+	}
+	return false
+}
+
+func gitVerb(argv []string) string {
+	if verb, ok := strings.CutPrefix(path.Base(argv[0]), "git-"); ok {
+		return verb
+	}
+	for i := 1; i < len(argv); i++ {
+		switch arg := argv[i]; {
+		case !strings.HasPrefix(arg, "-"):
+			return arg
+		case slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source"}, arg):
+			i++
+		}
+	}
+	return ""
+}
+
+func inWorkTree(file string) bool {
+	for dir := path.Dir(file); dir != "/"; dir = path.Dir(dir) {
+		if _, err := os.Lstat(dir + "/.git"); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isPackageManager reports whether the process is the system's own dpkg, rpm or apk,
+// or one of the programs that have rpm built in. A program that only bears the name is not.
+func isPackageManager(p process) bool {
+	for _, file := range [...]string{p.program(), p.script()} {
+		switch path.Base(file) {
+		case "dpkg", "apk", "rpm", "dnf", "dnf-3", "dnf5", "microdnf", "tdnf", "yum", "zypper":
+			if slices.Contains([]string{"/bin", "/sbin", "/usr/bin", "/usr/sbin"}, path.Dir(file)) {
+				var stat unix.Stat_t
+				return unix.Stat(file, &stat) == nil && stat.Uid == 0
+			}
+		}
+	}
+	return false
+}
+
+// noticeMaintainerScript remembers a process that a package manager turns into a package's script.
+// Its hooks, such as dpkg --pre-invoke and rpm's %(...), are the caller's commands, and do not count.
+func (s *supervisor) noticeMaintainerScript(p process, file string, argv []string) {
+	// dpkg runs info/NAME.postinst, or tmp.ci/preinst.
+	script := slices.Contains([]string{"preinst", "postinst", "prerm", "postrm"}, file[strings.LastIndexAny(file, "./")+1:])
+	// apk 2 writes a script to one of two folders, and apk 3 runs it from memory.
+	script = script || strings.Contains(file, "lib/apk/exec/") || strings.Contains(file, "var/cache/misc/") || strings.HasPrefix(file, "/proc/self/fd/")
+	// rpm gives the interpreter a temporary file, and then the number of installed versions.
+	script = script || len(argv) > 1 && strings.HasPrefix(path.Base(argv[1]), "rpm-tmp.")
+	if script && isPackageManager(p) {
+		s.scripts.swap(p.leader(), p.birth())
+	}
+}
+
+func (s *supervisor) inMaintainerScript(p process) bool {
+	for ancestor := range p.lineage() {
+		if birth, ok := s.scripts.get(ancestor); ok && birth == ancestor.birth() {
+			return true
+		}
+	}
+	return false
+}
