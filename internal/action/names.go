@@ -49,6 +49,7 @@ const (
 
 	GuardException  Name = "guard.exception"
 	GuardApprove    Name = "guard.approve"
+	GuardOperator   Name = "guard.operator" // running `wardsh exception` or `wardsh policy edit`
 	GuardFiles      Name = "guard.files"
 	GuardVariable   Name = "guard.variable"
 	GuardSettings   Name = "guard.settings"

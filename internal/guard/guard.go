@@ -2,11 +2,20 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
 
 	"wardsh/internal/action"
+	"wardsh/internal/audit"
 	"wardsh/internal/classify"
+	"wardsh/internal/paths"
+	"wardsh/internal/plain"
 	"wardsh/internal/policy"
 )
 
@@ -18,26 +27,15 @@ type Door string
 
 // The doors.
 const (
-	DoorCommand Door = "command" // -c
-	DoorScript  Door = "script"
-	DoorStdin   Door = "stdin"
-	DoorPrompt  Door = "prompt"
-	DoorHook    Door = "hook"
-	DoorWatch   Door = "watch"
-	DoorCheck   Door = "check"
+	DoorCommand    Door = "command" // -c
+	DoorScript     Door = "script"
+	DoorStdin      Door = "stdin"
+	DoorPrompt     Door = "prompt"
+	DoorHook       Door = "hook"
+	DoorWatch      Door = "watch"
+	DoorCheck      Door = "check"
+	DoorSubcommand Door = "subcommand" // approve, exception, policy edit
 )
-
-// Actor is who makes a request.
-type Actor uint8
-
-// An Operator is at a terminal, with no agent's marker in the environment. Everything else is an Agent.
-const (
-	Agent Actor = iota
-	Operator
-)
-
-// TerminalActor returns who is at wardsh's prompt or running a subcommand.
-func TerminalActor() Actor { return Agent }
 
 // Config describes a door.
 type Config struct {
@@ -51,32 +49,88 @@ type Config struct {
 type Guard struct {
 	config Config
 	Policy *policy.Policy
+
+	realDir   string // config.Dir without symbolic links
+	exception exception
 }
 
 // Open loads the policy that holds in config.Dir, and the exception. With a
 // broken policy it fails, unless the actor is an operator: then it warns and keeps the built-in rules.
+//
+// Call it before marking the environment as an agent's, and before copying the
+// environment for a child: a new login leaves a variable there for those below it.
 func Open(config Config) (*Guard, error) {
-	if config.Dir == "" {
-		config.Dir, _ = os.Getwd()
+	g, err := Inspect(config)
+	switch {
+	case err != nil && config.Actor != Operator:
+		if config.Door != DoorCheck {
+			g.Note("refused for a broken policy: " + err.Error())
+		}
+		return nil, fmt.Errorf("broken policy: %w\nNothing runs until an operator mends it, with `wardsh policy edit`", err)
+	case err != nil:
+		warnOnce(&warnedPolicy, "broken policy: "+err.Error()+"; the built-in rules still hold. Mend it with `wardsh policy edit`.")
 	}
-	return &Guard{config: config, Policy: &policy.Policy{}}, nil
+	if g.exception.fault != nil && config.Door != DoorWatch {
+		warnOnce(&warnedException, g.exception.fault.Error())
+	}
+	return g, nil
+}
+
+// Inspect is Open for looking at the policy: it is silent, and returns a guard with the sound layers even with an error.
+func Inspect(config Config) (*Guard, error) {
+	g := &Guard{config: config}
+	g.config.Agent = cmp.Or(config.Agent, markedAgent())
+	if config.Dir == "" {
+		g.config.Dir, g.realDir = workingDir()
+	} else {
+		g.realDir = resolve(config.Dir)
+	}
+	var err error
+	g.Policy, err = policy.Load(append(runDirs(), g.realDir, g.config.Dir)...)
+	g.Policy.Lift(runLifts())
+	g.Policy.Site.GuardFiles = guardFiles(g.Policy)
+	g.exception = openException(g.config)
+	return g, err
+}
+
+// workingDir returns the folder as the shell names it, and as the kernel does.
+func workingDir() (named, resolved string) {
+	resolved, err := syscall.Getwd()
+	named = os.Getenv("PWD")
+	switch {
+	case err == nil && named == resolved:
+	case err == nil:
+		named, _ = os.Getwd()
+	default: // deleted, or deeper than the kernel will spell out
+		if resolved, _ = os.Getwd(); resolved != "" || !filepath.IsAbs(named) {
+			named = resolved
+		}
+	}
+	return named, cmp.Or(resolved, named)
+}
+
+func resolve(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
+}
+
+func guardFiles(p *policy.Policy) []string {
+	program, _ := os.Executable()
+	files := []string{program, paths.SystemConfig, paths.Config(), paths.State()}
+	for _, file := range p.Files {
+		files = append(files, file.Path)
+		if file.Target != "" {
+			files = append(files, file.Target)
+		}
+	}
+	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }
 
 // Scene returns the door's folder, this process's environment and the site's facts.
 func (g *Guard) Scene() classify.Scene {
 	return classify.Scene{Dir: g.config.Dir, Env: os.Environ(), Site: &g.Policy.Site}
-}
-
-// Request is something that wants to happen.
-type Request struct {
-	Command string // the text as it was submitted, or a description of the access
-	Dir     string // by default, the door's folder
-	Result  classify.Result
-	// Confirm puts a question to the operator. It is nil when nobody can answer.
-	Confirm func(question string) bool
-	// ClientAsks says that the agent's client will put an ask to the user with a
-	// prompt of its own, so that the command passes the next door if it gets there.
-	ClientAsks bool
 }
 
 // Decision is the answer to a request.
@@ -85,30 +139,72 @@ type Decision struct {
 	Rule    string
 	Finding action.Finding // the one that decided
 	ID      string         // for `wardsh approve`; only a refused ask has one
+	// Via is set when Finding has a rule and is allowed all the same.
+	Via audit.Via
+
+	asks     []action.Finding // all that an approval must cover
+	steps    []action.Finding // what passes, with or without a question, only for an operator
+	ruled    []action.Name    // each action that has a rule
+	declined bool             // the operator said no
+	trouble  error            // why a refused ask has no ID
 }
 
 // Decide returns the strictest verdict on the findings, and records nothing.
 func (g *Guard) Decide(findings []action.Finding) Decision {
-	var decision Decision
-	for _, finding := range findings {
-		if verdict, rule := g.Policy.Judge(finding.Action); verdict > decision.Verdict {
-			decision = Decision{Verdict: verdict, Rule: rule, Finding: finding}
-		}
-	}
-	return decision
+	return g.decide(findings, g.exception.host())
 }
 
-// Enforce decides, settles an ask by approval, and records. The request may go ahead only on Allow.
-// At the watch's door only blocks are enforced, and only stops and lifts are recorded.
-// A syntax error is the caller's to report.
-func (g *Guard) Enforce(request Request) Decision { return g.Decide(request.Result.Findings) }
+func (g *Guard) decide(findings []action.Finding, excepted string) (d Decision) {
+	const maxRuled = 16
+	for _, finding := range findings {
+		verdict, rule := g.Policy.Judge(finding.Action)
+		if rule == "" {
+			continue
+		}
+		var via audit.Via
+		step, isStep := g.operatorStep(finding.Action)
+		switch {
+		case verdict == policy.Allow:
+			via = audit.ViaAllow
+		case toward(finding.Host, excepted) && g.Policy.HostTaboo(finding.Action):
+			verdict, via = policy.Allow, audit.ViaException
+		case isStep && g.config.Actor == Operator:
+			verdict, via = step, audit.ViaOperator
+			d.steps = append(d.steps, finding)
+		}
+		switch verdict {
+		case policy.Ask:
+			d.asks, via = append(d.asks, finding), ""
+		case policy.Block:
+			via = ""
+		}
+		if len(d.ruled) < maxRuled && !slices.Contains(d.ruled, finding.Action) {
+			d.ruled = append(d.ruled, finding.Action)
+		}
+		if verdict > d.Verdict || d.Rule == "" || d.Verdict == policy.Allow && via == audit.ViaException && d.Via != via {
+			d.Verdict, d.Rule, d.Finding, d.Via = verdict, rule, finding, via
+		}
+	}
+	return d
+}
 
-// Note records an event that is not a verdict, such as a process that the watch cannot read.
-func (g *Guard) Note(event string) {}
+// operatorStep returns what becomes of an action that is blocked only for agents, when an operator takes it.
+func (g *Guard) operatorStep(name action.Name) (policy.Verdict, bool) {
+	switch {
+	case name.HasPrefix(string(action.GuardApprove)), name.HasPrefix(string(action.GuardOperator)):
+		return policy.Allow, true // these subcommands put their own questions
+	case name.HasPrefix("config_tool."), name == action.GuardLoginShell, name == action.GuardSettings,
+		name == action.GuardVariable, name == action.GuardProcess:
+		return policy.Ask, !g.Policy.Pinned(name)
+	}
+	return policy.Block, false
+}
 
-// Refusal explains a decision other than Allow to the door's actor, in whole
-// lines that are safe to print. It is coloured if out, which may be nil, is a terminal.
-func (g *Guard) Refusal(decision Decision, out *os.File) string {
-	return fmt.Sprintf("wardsh: blocked: %s\n  why:     %s (%s, rule %s)\n",
-		decision.Finding.Command, decision.Finding.Reason, decision.Finding.Action, decision.Rule)
+// Each of these is said once, however often a process opens a guard.
+var warnedPolicy, warnedException, warnedLog atomic.Bool
+
+func warnOnce(warned *atomic.Bool, message string) {
+	if !warned.Swap(true) {
+		os.Stderr.WriteString("wardsh: warning: " + plain.Line(strings.ReplaceAll(message, "\n", "; ")) + "\n")
+	}
 }

@@ -9,11 +9,16 @@ import (
 // The variables that steer wardsh. An agent may not change the exception, nor
 // any variable that starts with VarPrefix.
 const (
-	VarPrefix    = "WARDSH_"
-	VarShell     = VarPrefix + "SHELL"
-	VarPolicy    = VarPrefix + "POLICY"
-	VarAgent     = VarPrefix + "AGENT" // the marker: everything below it is an agent's
-	VarException = "HOSTWARDEN_GUARD_DISABLE"
+	VarPrefix     = "WARDSH_"
+	VarShell      = VarPrefix + "SHELL"
+	VarPolicy     = VarPrefix + "POLICY"
+	VarAgent      = VarPrefix + "AGENT"       // the marker: everything below it is an agent's
+	VarRun        = VarPrefix + "RUN"         // the ID of the `wardsh run` above
+	VarRunDirs    = VarPrefix + "RUN_DIRS"    // where it began, one folder a line
+	VarAllow      = VarPrefix + "ALLOW"       // the prefixes that it lifts, with commas between
+	VarWindow     = VarPrefix + "WINDOW"      // set below a login that began in root's exception window
+	VarPromptNote = VarPrefix + "PROMPT_NOTE" // shown before the prompt
+	VarException  = "HOSTWARDEN_GUARD_DISABLE"
 )
 
 // SystemConfig is the folder of the machine's own policy.

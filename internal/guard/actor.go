@@ -1,0 +1,103 @@
+package guard
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"wardsh/internal/paths"
+)
+
+// Actor is who makes a request.
+type Actor uint8
+
+// An Operator is at a terminal, with no agent's marker in the environment. Everything else is an Agent.
+const (
+	Agent Actor = iota
+	Operator
+)
+
+// TerminalActor returns who is at wardsh's prompt or running a subcommand.
+func TerminalActor() Actor {
+	if markedAgent() == "" && term.IsTerminal(0) {
+		return Operator
+	}
+	return Agent
+}
+
+// markers are the variables that say an agent is above: wardsh's own, and those that clients set for their commands.
+var markers = [...]struct{ variable, agent string }{
+	{paths.VarAgent, ""},
+	{"CLAUDECODE", "claude"}, {"OPENCODE", "opencode"}, {"CODEX_THREAD_ID", "codex"}, {"CODEX_CI", "codex"},
+	{"GEMINI_CLI", "gemini"}, {"AI_AGENT", ""},
+}
+
+// markedAgent names the agent that the environment's markers speak of, or returns "".
+func markedAgent() string {
+	for _, marker := range markers {
+		if value := os.Getenv(marker.variable); value != "" {
+			return cmp.Or(marker.agent, value)
+		}
+	}
+	if os.Getenv("AGENT") == "1" { // any other value is likely about something else
+		return "agent"
+	}
+	return ""
+}
+
+// unwrap returns the agent's own command from the text in which its client hands
+// it to a shell. If the client's text starts another shell for it, again is true.
+func unwrap(text string) (command string, again bool) {
+	if rest, ok := strings.CutPrefix(text, "shopt -u promptvars "); ok { // Gemini CLI
+		_, rest, _ = strings.Cut(rest, "' EXIT\n")
+		if command, ok := strings.CutSuffix(strings.TrimSuffix(rest, "\n"), "\n)\n__code=$?\nexit $__code"); ok {
+			return command, false
+		}
+	}
+	if end := strings.LastIndex(text, " && pwd -P >| "); end >= 0 { // Claude Code
+		if command, ok := quotedTail(strings.TrimSuffix(text[:end], " < /dev/null"), "&& eval "); ok {
+			return command, false
+		}
+	}
+	if start := strings.Index(text, "\nexec "); start >= 0 && os.Getenv("CODEX_THREAD_ID") != "" {
+		if command, ok := quotedTail(strings.TrimSuffix(text[start:], "\n"), " -c "); ok {
+			return command, true
+		}
+	}
+	return text, false
+}
+
+// quotedTail returns the value of the quoted word that follows lead and ends text.
+func quotedTail(text, lead string) (string, bool) {
+	const maxTries = 64
+	for range maxTries {
+		start := strings.Index(text, lead)
+		if start < 0 {
+			break
+		}
+		text = text[start+len(lead):]
+		if value, ok := unquote(text); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// unquote reads a word in single quotes, in which a quote is written '"'"' or '\”.
+func unquote(word string) (string, bool) {
+	var value strings.Builder
+	for strings.HasPrefix(word, "'") {
+		part, rest, closed := strings.Cut(word[1:], "'")
+		value.WriteString(part)
+		if rest == "" {
+			return value.String(), closed
+		}
+		if word, closed = strings.CutPrefix(rest, `"'"`); !closed {
+			word = strings.TrimPrefix(rest, `\'`)
+		}
+		value.WriteByte('\'')
+	}
+	return "", false
+}

@@ -1,0 +1,202 @@
+package guard
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"wardsh/internal/action"
+	"wardsh/internal/approval"
+	"wardsh/internal/audit"
+	"wardsh/internal/classify"
+	"wardsh/internal/paths"
+	"wardsh/internal/policy"
+)
+
+// Request is something that wants to happen.
+type Request struct {
+	Command string // the text as it was submitted, or a description of the access
+	Dir     string // by default, the door's folder
+	Result  classify.Result
+	// Confirm puts a question to the operator: whole lines, and then one that ends in "[y/N] ".
+	// It is nil when nobody can answer.
+	Confirm func(question string) bool
+	// ClientAsks says that the agent's client will put an ask to the user with a
+	// prompt of its own, so that the command passes the next door if it gets there.
+	ClientAsks bool
+	// Content is what a file tool would write. An approval holds for that content only.
+	Content string
+	// PID is the process that the watch has stopped. What was approved above it passes.
+	PID int
+}
+
+// bequeathed says that this process has passed its last command's approval down.
+var bequeathed atomic.Bool
+
+// Enforce decides, settles an ask by approval, and records. The request may go ahead only on Allow.
+// At the watch's door only blocks are enforced, and only stops and lifts are recorded.
+// A syntax error is the caller's to report.
+func (g *Guard) Enforce(request Request) Decision {
+	if g.config.Door == DoorWatch {
+		return g.enforceWatch(request)
+	}
+	if bequeathed.Swap(false) {
+		approval.Revoke()
+	}
+	d := g.Decide(request.Result.Findings)
+	subject := approval.Subject{
+		Command: request.Command, Content: request.Content, Dir: g.realDir, Asks: d.asks, Scripts: request.Result.Scripts,
+	}
+	if request.Dir != "" && request.Dir != g.config.Dir {
+		subject.Dir = resolve(request.Dir)
+	}
+	if g.config.Door == DoorCommand {
+		var again bool
+		subject.Command, again = unwrap(request.Command)
+		if g.config.Agent != "" { // else anybody could keep text out of the log by dressing it as a preamble
+			request.Command = subject.Command
+		}
+		if d.Verdict != policy.Block && g.redeem(subject, again) {
+			return g.passed(d, cmp.Or(d.Via, viaIf(d.Verdict == policy.Ask, audit.ViaApproval)))
+		}
+	}
+	id := audit.NewID()
+	if d.Verdict == policy.Ask {
+		d = g.settle(d, request, subject, id)
+	}
+	g.record(id, d, request)
+	switch {
+	case g.config.Door == DoorHook && (d.Verdict == policy.Allow || d.Via == audit.ViaClient):
+		ticketFor(subject, d, id).Leave(ticketName(subject))
+	case d.Verdict == policy.Allow:
+		return g.passed(d, d.Via)
+	}
+	return d
+}
+
+func viaIf(condition bool, via audit.Via) audit.Via {
+	if condition {
+		return via
+	}
+	return ""
+}
+
+// passed allows d's command, and lets what was approved for it hold for the processes that it starts.
+func (g *Guard) passed(d Decision, via audit.Via) Decision {
+	if approved := slices.Concat(d.asks, d.steps); len(approved) > 0 && g.config.Door != DoorSubcommand {
+		approval.Bequeath(approval.Bequest{Approved: approved})
+		bequeathed.Store(true)
+	}
+	d.Verdict, d.Via = policy.Allow, via
+	return d
+}
+
+// settle looks for an operator's yes. Without one, it leaves a request under id.
+func (g *Guard) settle(d Decision, request Request, subject approval.Subject, id string) Decision {
+	if g.config.Actor == Operator && request.Confirm != nil {
+		if d.declined = !request.Confirm(g.question(d)); !d.declined {
+			d.Verdict, d.Via = policy.Allow, audit.ViaOperator
+		}
+		return d
+	}
+	fingerprint := subject.Fingerprint()
+	switch {
+	case approval.Claim(fingerprint), g.config.Door == DoorCommand && approval.Inherited(os.Getpid()).Covers(d.asks):
+		d.Verdict, d.Via = policy.Allow, audit.ViaApproval
+	case request.ClientAsks:
+		d.Via = audit.ViaClient
+	default:
+		d.trouble = approval.Submit(approval.Request{ID: id, Agent: g.config.Agent, Subject: subject, Fingerprint: fingerprint})
+		if d.trouble == nil {
+			d.ID = id
+		}
+	}
+	return d
+}
+
+func ticketName(subject approval.Subject) string {
+	return approval.TicketName(os.Getenv(paths.VarRun), subject.Dir, strings.TrimSpace(subject.Command))
+}
+
+func ticketFor(subject approval.Subject, d Decision, id string) (ticket approval.Ticket) {
+	if len(subject.Asks) > 0 {
+		ticket.Approved, ticket.Fingerprint = subject, subject.Fingerprint()
+	}
+	if d.Via == audit.ViaClient {
+		ticket.Question = id
+	}
+	return ticket
+}
+
+// redeem reports whether the hook has already settled and recorded the command.
+// With again, the ticket stays for the shell that comes next.
+func (g *Guard) redeem(subject approval.Subject, again bool) bool {
+	name := ticketName(subject)
+	ticket, ok := approval.TakeTicket(name)
+	if !ok || !ticket.Covers(subject.Asks) {
+		return false
+	}
+	if ticket.Question != "" {
+		g.append(audit.Record{ID: ticket.Question, Event: audit.EventClientApproved})
+	}
+	if ticket.Question = ""; again {
+		ticket.Leave(name)
+	}
+	return true
+}
+
+func (g *Guard) enforceWatch(request Request) Decision {
+	findings := request.Result.Findings
+	d := g.Decide(findings)
+	if d.Verdict == policy.Block {
+		bequest := approval.Inherited(request.PID)
+		findings = slices.DeleteFunc(slices.Clone(findings), func(finding action.Finding) bool {
+			_, isStep := g.operatorStep(finding.Action)
+			return isStep && bequest.CoversKind(finding)
+		})
+		d = g.decide(findings, cmp.Or(bequest.Exception, g.exception.host()))
+	}
+	if d.Verdict != policy.Block && d.Via != audit.ViaException {
+		return Decision{}
+	}
+	g.record(audit.NewID(), d, request)
+	return d
+}
+
+// Note records an event that is not a verdict, such as a process that the watch cannot read.
+func (g *Guard) Note(event string) { g.append(audit.Record{ID: audit.NewID(), Event: event}) }
+
+func (g *Guard) record(id string, d Decision, request Request) {
+	record := audit.Record{
+		ID: id, Verdict: d.Verdict.String(), Action: string(d.Finding.Action), Rule: d.Rule, Via: d.Via,
+		Command: request.Command, Reason: d.Finding.Reason, Host: HostName(d.Finding.Host), Dir: request.Dir,
+	}
+	if d.Verdict == policy.Ask && d.Via != audit.ViaClient {
+		record.Action = string(policy.Unapproved(d.Finding.Action))
+	}
+	if d.Finding.Command != strings.TrimSpace(request.Command) {
+		record.Statement = d.Finding.Command
+	}
+	for _, name := range d.ruled {
+		if name != d.Finding.Action {
+			record.Also = strings.TrimPrefix(record.Also+" "+string(name), " ")
+		}
+	}
+	g.append(record)
+}
+
+func (g *Guard) append(record audit.Record) {
+	record.Time = time.Now()
+	record.Dir = cmp.Or(record.Dir, g.config.Dir)
+	record.User = cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), strconv.Itoa(os.Getuid()))
+	record.Door, record.Agent, record.Run = string(g.config.Door), g.config.Agent, os.Getenv(paths.VarRun)
+	log := audit.Default()
+	log.Syslog = g.Policy.Syslog
+	if err := log.Append(record); err != nil {
+		warnOnce(&warnedLog, "cannot write the audit log: "+err.Error())
+	}
+}
