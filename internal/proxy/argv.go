@@ -12,6 +12,8 @@ type call struct {
 	fromStdin   bool // -s
 	interactive bool // -i
 	login       bool
+	verbose     bool
+	restricted  bool
 	noExec      bool // -n, and the other ways of only reading the text
 	exits       bool // the shell will print its help or a usage error, and run nothing
 	long        []longOption
@@ -25,6 +27,7 @@ const bashLongOptions = " debug debugger dump-po-strings dump-strings help init-
 
 func readArgv(argv []string, family family) call {
 	c := call{argv: argv, login: strings.HasPrefix(argv[0], "-"), firstShort: 1}
+	c.restricted = shellName(argv[0]) == "rbash"
 	if family == bash {
 		c.readLongOptions()
 	}
@@ -60,6 +63,10 @@ func readArgv(argv []string, family family) call {
 				c.login = true
 			case letter == 'i':
 				c.interactive = on
+			case letter == 'v':
+				c.verbose = on
+			case letter == 'r':
+				c.restricted = true
 			case letter == 'n':
 				c.noExec = on
 			case letter == 'o' && family == zsh && i+1 < len(arg):
@@ -100,8 +107,8 @@ func (c *call) readLongOptions() {
 			c.firstShort++
 		case "help", "version":
 			c.exits = true
-		case "login":
-			c.login = true
+		default:
+			c.setNamed(option.name, true)
 		}
 		c.long = append(c.long, option)
 	}
@@ -117,6 +124,10 @@ func (c *call) setNamed(name string, on bool) {
 		c.noExec = !on
 	case "login":
 		c.login = on
+	case "verbose":
+		c.verbose = on
+	case "restricted":
+		c.restricted = on
 	case "interactive":
 		c.interactive = on
 	case "shinstdin", "stdin":

@@ -73,8 +73,10 @@ func Run(argv []string) (status int, err error) {
 		return l.runCommand()
 	case config.Door == guard.DoorScript:
 		return l.runScript()
+	case config.Door == guard.DoorStdin:
+		return l.runStdin()
 	}
-	return exitUsage, errors.New("no door for stdin yet")
+	return l.runInteractive()
 }
 
 // config says through which door the call's commands come, and from whom.
@@ -82,7 +84,7 @@ func (c *call) config() guard.Config {
 	switch {
 	case c.command:
 		return guard.Config{Door: guard.DoorCommand}
-	case !c.fromStdin && len(c.operands()) > 0:
+	case !c.fromStdin && len(c.operands()) > 0 && !isStdin(c.operands()[0]):
 		return guard.Config{Door: guard.DoorScript}
 	case term.IsTerminal(0):
 		return guard.Config{Door: guard.DoorPrompt, Actor: guard.TerminalActor()}

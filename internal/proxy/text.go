@@ -56,6 +56,9 @@ func (l *launch) runJudged(source, command string, result classify.Result) (int,
 		fmt.Fprint(os.Stderr, l.guard.Refusal(decision, os.Stderr))
 		return guard.ExitStopped, nil
 	}
+	if result.Prompt != nil {
+		return l.runPrompt(command, result.Prompt)
+	}
 	return l.become()
 }
 

@@ -107,3 +107,9 @@ func ignoreAsInherited(except syscall.Signal) {
 		}
 	}
 }
+
+// Unread returns how many bytes wait to be read from a pipe or terminal.
+func Unread(fd int) int {
+	n, _ := unix.IoctlGetInt(fd, ioctlUnread)
+	return n
+}
