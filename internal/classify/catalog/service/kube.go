@@ -1,0 +1,244 @@
+package service
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"wardsh/internal/action"
+	"wardsh/internal/classify/shell"
+	"wardsh/internal/classify/tool"
+)
+
+const (
+	kubeClientOptions = `n|namespace= context|kube-context|kubeconfig-context= kubeconfig= cluster= server|kube-apiserver=
+		as|kube-as-user= as-group|kube-as-group= as-uid= user= token|kube-token= h|help `
+	kubectlOptions = kubeClientOptions + `s= request-timeout= cache-dir= certificate-authority= client-certificate= client-key=
+		tls-server-name= username= password= profile= v= f|filename= k|kustomize= l|selector= field-selector= o|output= c|container=
+		i|stdin A|all-namespaces dry-run=? grace-period= timeout= pod-running-timeout= image= target= copy-to= env= from-file=
+		from-env-file= from-literal= cert= key= type= patch= restart= labels= overrides= retries= duration= raw=`
+	helmOptions = kubeClientOptions + `f|values= set= set-string= set-json= set-file= set-literal= version= repo= timeout= description=
+		o|output= post-renderer= registry-config= repository-cache= repository-config= burst-limit= qps= kube-ca-file= dry-run=?`
+
+	workloads = "deployment deploy statefulset sts daemonset ds cronjob cj rollout deploymentconfig dc"
+)
+
+var kubeTools = []tool.Tool{
+	{Names: "kubectl oc kubecolor microk8s.kubectl", Options: kubectlOptions, Style: tool.Modern, Network: true, Run: kubectl},
+	{Names: "helm#", Options: helmOptions, Style: tool.Modern, Network: true, Run: helm},
+	{Names: "k3s k0s microk8s", Style: tool.InOrder | tool.Exact, Run: func(c *tool.Call) {
+		if c.Verb("kubectl|helm|helm3|crictl") {
+			c.Exec(c.Operands...)
+		}
+	}},
+	{Names: "kubectx kubens", Safe: "h c current d u unset", Style: tool.Exact, Run: func(c *tool.Call) {
+		if c.Name == "kubectx" {
+			chooseInKubeconfig(c, "current-context", c.Operand(0))
+		} else {
+			chooseInKubeconfig(c, chosenNamespace, c.Operand(0))
+		}
+	}},
+	{Names: "helmfile", Options: kubeClientOptions + "e|environment= f|file= l|selector= state-values-set= state-values-file= log-level=", Style: tool.Modern, Network: true,
+		Run: func(c *tool.Call) {
+			judgeInCluster(c, platform{stack: "destroy|delete", deploy: "apply|sync", options: "environment", variables: "HELMFILE_ENVIRONMENT"})
+		}},
+	{Names: "skaffold devspace tilt werf", Options: kubeClientOptions + "p|profile= f|filename= env=", Style: tool.Modern, Safe: "dry-run render-only", Network: true,
+		Run: func(c *tool.Call) {
+			judgeInCluster(c, platform{stack: "dismiss", deploy: "run|deploy|apply|dev|up|converge", options: "profile env"})
+		}},
+	{Names: "kapp tk", Options: kubeClientOptions + "a|app= f|file=", Style: tool.Modern, Safe: "diff-run dry-run", Network: true,
+		Run: func(c *tool.Call) {
+			judgeInCluster(c, platform{stack: "delete", deploy: "deploy|apply", options: "app"})
+		}},
+	{Names: "flux", Options: kubeClientOptions, Style: tool.Modern, Safe: "dry-run export", Network: true, Run: func(c *tool.Call) {
+		judgeInCluster(c, platform{stack: "uninstall, delete kustomization|ks|helmrelease|hr"})
+	}},
+	{Names: "velero", Options: kubeClientOptions, Style: tool.Modern, Network: true, Run: func(c *tool.Call) {
+		platform{name: "velero", backup: "backup delete, delete backup|backups"}.judge(c)
+	}},
+	{Names: "argocd", Options: "server= argocd-context= auth-token= h|help", Style: tool.Modern, Safe: "dry-run", Network: true, Run: func(c *tool.Call) {
+		platform{name: "argocd", options: "server argocd-context", variables: "ARGOCD_SERVER", stack: "app|appset delete",
+			deploy: "app sync", rollback: "app rollback", mint: "account generate-token, proj role create-token"}.judge(c)
+	}},
+	{Names: "eksctl kops", Options: "n|name= cluster= r|region= p|profile= f|config-file= state= h|help", Style: tool.Modern, Safe: "dry-run", Network: true,
+		Run: func(c *tool.Call) {
+			// Without --yes, kops only shows what it would do.
+			if c.Name == "eksctl" || c.Has("y yes") {
+				platform{name: c.Name, options: "name cluster", cluster: "delete cluster", server: "delete nodegroup|ng|instancegroup|ig|instance"}.judge(c)
+			}
+		}},
+	{Names: "kubeadm", Style: tool.Modern, Safe: "h dry-run", Run: func(c *tool.Call) {
+		platform{name: "kubernetes", cluster: "reset", mint: "token create"}.judge(c)
+	}},
+}
+
+func judgeInCluster(c *tool.Call, p platform) {
+	p.name, p.targets = "kubernetes", []string{findKubeTarget(c).production(c)}
+	p.judge(c)
+}
+
+func isDryRun(c *tool.Call) bool {
+	mode, given := c.Lookup("dry-run")
+	return given && !tool.In(mode, "none false")
+}
+
+func kubectl(c *tool.Call) {
+	if server := c.Value("s"); server != "" {
+		c.Options = append(c.Options, tool.Option{Spellings: "server", Value: server})
+	}
+	// Asking what somebody may do is not acting as them.
+	if !c.Verb("auth can-i") && !c.Verb("config") {
+		actsAs(c, "as user", "")
+	}
+	if isDryRun(c) || c.Has("local") {
+		return
+	}
+	if c.Verb("argo rollouts") {
+		dropOperands(c, 2)
+	}
+	kind, _, _ := strings.Cut(c.Operand(1), "/")
+	switch {
+	case c.Verb("exec|rsh|debug|run"):
+		kubeExec(c)
+	case c.Verb("cp|rsync"):
+		copyAcross(c, c.From(1), func(pod string) action.Host { return podHost(c, pod) })
+	case c.Verb("delete"):
+		kubeDelete(c)
+	case c.Verb("create token"), c.Verb("sa|serviceaccounts new-token"):
+		mints(c)
+	case c.Verb("create secret|configmap|cm"):
+		for _, source := range c.Values("from-file from-env-file cert key") {
+			send(c, source[strings.IndexByte(source, '=')+1:])
+		}
+	case c.Verb("config use-context|use"):
+		chooseInKubeconfig(c, "current-context", c.Operand(2))
+	case c.Verb("config set-context") && c.Has("current"):
+		chooseInKubeconfig(c, chosenNamespace, c.Value("namespace"))
+	case c.Verb("rollout undo"), c.Verb("rollback|undo"):
+		rollsBack(c, findKubeTarget(c).production(c))
+	case c.Verb("apply view-last-applied"):
+	case c.Verb("apply|replace"), c.Verb("create") && c.Has("f k"), c.Verb("set image|env|resources") && !c.Has("list"),
+		c.Verb("create|patch|edit") && isKind(kind, workloads), c.Verb("rollout latest"), c.Verb("promote|new-app"):
+		send(c, c.Values("f")...)
+		hints := append(relativeNames(c, c.Values("f k")), manifestValues(c, "namespace")...)
+		deploysTo(c, findKubeTarget(c).production(c, hints...))
+	}
+}
+
+// relativeNames leaves out the working folder, whose name says nothing about an environment.
+func relativeNames(c *tool.Call, files []string) []string {
+	for i, file := range files {
+		files[i] = strings.TrimPrefix(file, c.Dir)
+	}
+	return files
+}
+
+func manifestValues(c *tool.Call, key string) []string {
+	var values []string
+	for _, file := range c.Values("f") {
+		// Only the top of an object counts: deeper kinds and namespaces are references to others.
+		var top strings.Builder
+		for line := range strings.Lines(c.Content(file).Text()) {
+			if !strings.HasPrefix(line, "   ") {
+				top.WriteString(line)
+			}
+		}
+		values = append(values, fieldValues(c, top.String(), key)...)
+	}
+	return values
+}
+
+// isKind reports whether a resource type, in any of its spellings, is among kinds.
+func isKind(resource, kinds string) bool {
+	resource, _, _ = strings.Cut(strings.ToLower(resource), ".")
+	return tool.In(resource, kinds) || tool.In(strings.TrimSuffix(resource, "s"), kinds)
+}
+
+// podHost names a pod after its cluster or namespace where that is production, since all that runs in it then is.
+func podHost(c *tool.Call, pod string) action.Host {
+	return c.Host.Enter(cmp.Or(findKubeTarget(c).production(c), pod))
+}
+
+func kubeExec(c *tool.Call) {
+	verb, pod, argv := c.Operand(0), c.Operand(1), afterDashes(c)
+	if verb == "rsh" {
+		// Its options end at the pod.
+		c.Args = tool.Parse(kubectlOptions, tool.Modern|tool.InOrder, c.Argv[slices.Index(c.Argv, verb)+1:])
+		runOn(c, podHost(c, pod), quoted(commandAfter(c))...)
+		return
+	}
+	if c.Dashes < 0 {
+		argv = c.From(2)
+	}
+	if verb == "run" && !c.Has("command") {
+		argv = imageCommand(c.Value("image"), argv)
+	}
+	child := inContainer(c, podHost(c, pod), argv, c.Has("stdin"))
+	if kind, node, _ := strings.Cut(pod, "/"); verb == "debug" && isKind(kind, "node no") {
+		child.Mounts = &shell.Mounts{Host: c.Host.Login(node), Binds: map[string]string{"/host": "/", "/dev": "/dev"}}
+	} else if verb == "run" {
+		child.Mounts = &shell.Mounts{Host: c.Host}
+	}
+	c.Run(child)
+}
+
+func kubeDelete(c *tool.Call) {
+	resources := append(strings.Split(c.Operand(1), ","), manifestValues(c, "kind")...)
+	for _, operand := range c.From(2) {
+		if strings.Contains(operand, "/") {
+			resources = append(resources, operand)
+		}
+	}
+	for _, file := range c.Values("f") {
+		// The name of a manifest that cannot be read is the only evidence there is.
+		if c.Stat(file) != tool.Regular {
+			resources = append(resources, strings.FieldsFunc(path.Base(file), func(r rune) bool { return r == '-' || r == '_' })...)
+		}
+	}
+	subject := strings.Join(append(c.Values("f"), c.From(1)...), " ")
+	for _, resource := range resources {
+		switch kind, _, _ := strings.Cut(resource, "/"); {
+		case isKind(kind, "namespace ns project"):
+			deletes(c, "kubernetes", "namespace", subject)
+		case isKind(kind, "persistentvolumeclaim pvc persistentvolume pv"):
+			deletes(c, "kubernetes", "volume", subject)
+		case isKind(kind, "volumesnapshot volumesnapshotcontent backup"):
+			deletes(c, "kubernetes", "backup", subject)
+		case isKind(kind, "secret"):
+			deletes(c, "kubernetes", "secret", subject)
+		case isKind(kind, "statefulset sts"):
+			deletes(c, "kubernetes", "statefulset", subject)
+		case isKind(kind, "customresourcedefinition crd"):
+			deletes(c, "kubernetes", "definition", subject)
+		case isKind(kind, "cluster postgresql postgrescluster innodbcluster mongodbcommunity elasticsearch kafka"):
+			deletes(c, "kubernetes", "cluster", subject)
+		case c.Has("all") && (kind == "all" || c.Has("A") && isKind(kind, workloads)):
+			c.Advise(deletion("kubernetes", "workloads"), "deletes every workload at once", "delete by name or label, after a --dry-run=client")
+		}
+	}
+}
+
+func helm(c *tool.Call) {
+	actsAs(c, "as", "HELM_KUBEASUSER")
+	if isDryRun(c) {
+		return
+	}
+	c.Options = append(slices.DeleteFunc([]tool.Option{
+		{Spellings: "context", Value: c.Env.Get("HELM_KUBECONTEXT")}, {Spellings: "namespace", Value: c.Env.Get("HELM_NAMESPACE")},
+	}, func(o tool.Option) bool { return o.Value == "" }), c.Options...)
+	if c.Verb("secrets") {
+		dropOperands(c, 1)
+	}
+	switch {
+	case c.Verb("uninstall|delete|del|un"):
+		deletes(c, "helm", "release", strings.Join(c.From(1), " "))
+	case c.Verb("rollback"):
+		rollsBack(c, findKubeTarget(c).production(c, c.Operand(1)))
+	case c.Verb("install|upgrade"):
+		for _, pair := range c.Values("set-file") {
+			send(c, pair[strings.IndexByte(pair, '=')+1:])
+		}
+		deploysTo(c, findKubeTarget(c).production(c, append(relativeNames(c, c.Values("values")), c.Operand(1))...))
+	}
+}
