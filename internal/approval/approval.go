@@ -114,24 +114,21 @@ func allWaiting() (all []Request) {
 	return all
 }
 
-// Grant lets the request's command run once.
-func Grant(request Request) error {
-	if err := granted.put(request.Fingerprint, request.ID); err != nil {
-		return err
+// Grant lets the request's command run once. It returns the IDs that this answers: the request's, and its retries'.
+func Grant(request Request) (ids []string, err error) {
+	if err := granted.put(request.Fingerprint, nil); err != nil {
+		return nil, err
 	}
 	for _, retry := range allWaiting() {
-		if retry.Fingerprint == request.Fingerprint {
-			waiting.remove(retry.ID)
+		if retry.Fingerprint == request.Fingerprint && waiting.remove(retry.ID) {
+			ids = append(ids, retry.ID)
 		}
 	}
-	return nil
+	return ids, nil
 }
 
 // Claim uses up the grant for a fingerprint. Of several claims at once, one succeeds.
-func Claim(fingerprint string) bool {
-	var id string
-	return granted.take(fingerprint, &id)
-}
+func Claim(fingerprint string) bool { return granted.take(fingerprint, nil) }
 
 // path is empty when there is no home.
 func (s shelf) path(name string) string {

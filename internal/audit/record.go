@@ -3,6 +3,7 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 	"strconv"
@@ -48,8 +49,11 @@ const (
 	ViaClient    Via = "client"    // the agent's client put the question
 )
 
-// EventClientApproved follows an ask that was left to the client, under the same ID, when its command reaches the shell.
-const EventClientApproved = "approved at the client's prompt"
+// These events follow a refused ask, under the same ID.
+const (
+	EventApproved       = "approved with wardsh approve"
+	EventClientApproved = "approved at the client's prompt"
+)
 
 // NewID returns a short name for a record, which an operator can type.
 func NewID() string {
@@ -59,6 +63,12 @@ func NewID() string {
 
 // Stopped reports whether r is the record of a block or an unanswered ask.
 func (r *Record) Stopped() bool { return r.Verdict == "block" || r.Verdict == "ask" }
+
+// Approves reports whether r says that the ask with the same ID was approved after all.
+func (r *Record) Approves() bool { return r.Event == EventApproved || r.Event == EventClientApproved }
+
+// Who names the agent, or else the user.
+func (r *Record) Who() string { return cmp.Or(r.Agent, r.User, "-") }
 
 // InRun reports whether r was made in a run, or in a run inside that one.
 func (r *Record) InRun(id string) bool { return r.Run == id || strings.HasPrefix(r.Run, id+".") }

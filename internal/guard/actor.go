@@ -34,15 +34,21 @@ var markers = [...]struct{ variable, agent string }{
 	{"GEMINI_CLI", "gemini"}, {"AI_AGENT", ""},
 }
 
+const unnamedAgent = "agent"
+
 // markedAgent names the agent that the environment's markers speak of, or returns "".
 func markedAgent() string {
+	unnamed := os.Getenv("AGENT") == "1" // any other value is likely about something else
 	for _, marker := range markers {
-		if value := os.Getenv(marker.variable); value != "" {
+		switch value := os.Getenv(marker.variable); {
+		case value == "1" && marker.agent == "":
+			unnamed = true
+		case value != "":
 			return cmp.Or(marker.agent, value)
 		}
 	}
-	if os.Getenv("AGENT") == "1" { // any other value is likely about something else
-		return "agent"
+	if unnamed {
+		return unnamedAgent
 	}
 	return ""
 }

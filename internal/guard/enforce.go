@@ -167,6 +167,15 @@ func (g *Guard) enforceWatch(request Request) Decision {
 	return d
 }
 
+// Grant lets a waiting request's command run once, and records that.
+func (g *Guard) Grant(request approval.Request) error {
+	ids, err := approval.Grant(request)
+	for _, id := range ids {
+		g.append(audit.Record{ID: id, Event: audit.EventApproved})
+	}
+	return err
+}
+
 // Note records an event that is not a verdict, such as a process that the watch cannot read.
 func (g *Guard) Note(event string) { g.append(audit.Record{ID: audit.NewID(), Event: event}) }
 
@@ -176,7 +185,7 @@ func (g *Guard) record(id string, d Decision, request Request) {
 		Command: request.Command, Reason: d.Finding.Reason, Host: HostName(d.Finding.Host), Dir: request.Dir,
 	}
 	if d.Verdict == policy.Ask && d.Via != audit.ViaClient {
-		record.Action = string(policy.Unapproved(d.Finding.Action))
+		record.Action = string(d.Finding.Action.Unapproved())
 	}
 	if d.Finding.Command != strings.TrimSpace(request.Command) {
 		record.Statement = d.Finding.Command

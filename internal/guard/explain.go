@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"wardsh/internal/action"
+	"wardsh/internal/approval"
 	"wardsh/internal/audit"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/paths"
@@ -92,10 +93,10 @@ func (g *Guard) describe(m *message, lead string, d Decision) {
 	}
 }
 
-// lifts writes the line of policy that would lift d's asks.
-func (g *Guard) lifts(m *message, d Decision) {
+// lifts writes the line of policy that would lift the asks among actions.
+func (g *Guard) lifts(m *message, actions []action.Name) {
 	var names []string
-	for _, name := range d.ruled {
+	for _, name := range actions {
 		if verdict, _ := g.Policy.Judge(name); verdict == policy.Ask && g.Policy.Lifts(string(name)) {
 			names = append(names, strconv.Quote(string(name)))
 		}
@@ -108,8 +109,34 @@ func (g *Guard) lifts(m *message, d Decision) {
 func (g *Guard) question(d Decision) string {
 	m := newMessage(os.Stderr)
 	g.describe(m, "wardsh: needs approval:", d)
-	g.lifts(m, d)
+	g.lifts(m, d.ruled)
 	return m.String() + "  Run it? [y/N] "
+}
+
+// ApprovalQuestion shows an operator the whole of a waiting command, and asks whether it may run.
+func (g *Guard) ApprovalQuestion(request approval.Request) string {
+	m, subject := newMessage(os.Stderr), request.Subject
+	m.headline(policy.Ask, "wardsh: "+plain.Line(cmp.Or(request.Agent, "a shell"))+" asks to run:", "")
+	for line := range strings.Lines(subject.Command) {
+		m.say("  | " + strings.TrimSuffix(line, "\n"))
+	}
+	for line := range strings.Lines(subject.Content) {
+		m.say("  + " + strings.TrimSuffix(line, "\n"))
+	}
+	m.field("folder", subject.Dir)
+	for _, script := range subject.Scripts {
+		m.field("script", script)
+	}
+	var names []action.Name
+	for _, ask := range slices.Compact(subject.Asks) {
+		_, rule := g.Policy.Judge(ask.Action)
+		m.why(ask, cmp.Or(rule, "of the agent's policy"))
+		if !slices.Contains(names, ask.Action) {
+			names = append(names, ask.Action)
+		}
+	}
+	g.lifts(m, names)
+	return m.String() + "  Allow it once? [y/N] "
 }
 
 // Refusal explains a decision other than Allow to the door's actor, in whole
@@ -131,7 +158,7 @@ func (g *Guard) Refusal(d Decision, out *os.File) string {
 
 func (g *Guard) closeAsk(m *message, d Decision) {
 	if g.config.Actor == Operator {
-		g.lifts(m, d)
+		g.lifts(m, d.ruled)
 	}
 	switch {
 	case d.Via == audit.ViaClient:
@@ -174,7 +201,7 @@ func (g *Guard) closeBlock(m *message, f action.Finding) {
 	}
 }
 
-// Explanation is what `wardsh check` and `wardsh approve` print for a decision.
+// Explanation is what `wardsh check` prints for a decision.
 func (g *Guard) Explanation(d Decision, out *os.File) string {
 	m := newMessage(out)
 	switch {
@@ -189,7 +216,7 @@ func (g *Guard) Explanation(d Decision, out *os.File) string {
 	default:
 		g.describe(m, d.Verdict.String()+":", d)
 		if d.Verdict == policy.Ask {
-			g.lifts(m, d)
+			g.lifts(m, d.ruled)
 		}
 	}
 	return m.String()

@@ -87,7 +87,7 @@ func Inspect(config Config) (*Guard, error) {
 	}
 	var err error
 	g.Policy, err = policy.Load(append(runDirs(), g.realDir, g.config.Dir)...)
-	g.Policy.Lift(runLifts())
+	g.Policy.Lift(RunLifts())
 	g.Policy.Site.GuardFiles = guardFiles(g.Policy)
 	g.exception = openException(g.config)
 	return g, err

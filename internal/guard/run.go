@@ -24,7 +24,7 @@ func RunEnv(agent, dir string, allow []string) (env []string, runID string, err 
 	if above := markedAgent(); above != "" && len(allow) > 0 {
 		return nil, "", fmt.Errorf("--allow is the operator's to give, and this runs below an agent (%s)", plain.Line(above))
 	}
-	g, err := Open(Config{Door: DoorSubcommand, Agent: cmp.Or(agent, "agent"), Dir: dir})
+	g, err := Open(Config{Door: DoorSubcommand, Agent: cmp.Or(agent, unnamedAgent), Dir: dir})
 	if err != nil {
 		return nil, "", err
 	}
@@ -44,7 +44,7 @@ func RunEnv(agent, dir string, allow []string) (env []string, runID string, err 
 		paths.VarAgent + "=" + g.config.Agent,
 		paths.VarRun + "=" + runID,
 		paths.VarRunDirs + "=" + strings.Join(slices.Compact(append(runDirs(), g.realDir, g.config.Dir)), "\n"),
-		paths.VarAllow + "=" + strings.Join(append(runLifts(), allow...), ","),
+		paths.VarAllow + "=" + strings.Join(append(RunLifts(), allow...), ","),
 	}
 	if named := os.Getenv(paths.VarPolicy); named != "" && !filepath.IsAbs(named) { // it must hold after a cd
 		named, _ = filepath.Abs(named)
@@ -57,7 +57,8 @@ func runDirs() []string {
 	return strings.FieldsFunc(os.Getenv(paths.VarRunDirs), func(r rune) bool { return r == '\n' })
 }
 
-func runLifts() []string {
+// RunLifts returns the prefixes that the `wardsh run` above has lifted.
+func RunLifts() []string {
 	if os.Getenv(paths.VarRun) == "" {
 		return nil
 	}
@@ -92,8 +93,8 @@ func RunSummary(runID string) string {
 		if times[line]++; times[line] == 1 {
 			lines = append(lines, line)
 		}
-		lift := "--allow " + plain.Line(r.Action)
-		if verdict, _ := new(policy.Policy).Judge(action.Name(r.Action)); r.Verdict == "ask" && verdict != policy.Block && !slices.Contains(lifts, lift) {
+		lift := "--allow " + plain.Line(string(action.Name(r.Action).Asked()))
+		if r.Verdict == "ask" && !slices.Contains(lifts, lift) {
 			lifts = append(lifts, lift)
 		}
 	}

@@ -1,7 +1,5 @@
 package policy
 
-import "wardsh/internal/action"
-
 // builtinBlocks is append-only: a test holds it to the project's history.
 var builtinBlocks = []string{
 	"disk.", "storage.repair", "storage.destroy", "power.off", "power.sysrq", "boot.", "account.", "sshd.", "fs.",
@@ -25,14 +23,3 @@ var hostTaboos = []string{"disk.", "storage.", "power.", "boot.", "account.", "s
 
 // Builtin returns the rules that hold with no policy file.
 func Builtin() *File { return &File{Layer: BuiltIn, Block: builtinBlocks, Ask: builtinAsks} }
-
-// Unapproved returns what an ask amounts to when nobody approved it. For most, that is the same name.
-func Unapproved(name action.Name) action.Name {
-	switch name {
-	case action.EnvFileModify:
-		return action.EnvFileModifyUnauthorized
-	case action.SSHKeyCreate:
-		return action.SSHKeyCreateUnapproved
-	}
-	return name
-}

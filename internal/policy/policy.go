@@ -82,7 +82,7 @@ func (p *Policy) Judge(name action.Name) (verdict Verdict, rule string) {
 
 // Pinned reports whether a policy file blocks the action, or blocks doing it
 // without approval. Neither allow, the exception nor the operator's step lifts it then.
-func (p *Policy) Pinned(name action.Name) bool { return p.blocks.longest(Unapproved(name)) != "" }
+func (p *Policy) Pinned(name action.Name) bool { return p.blocks.longest(name.Unapproved()) != "" }
 
 // HostTaboo reports whether the exception lifts the action.
 func (p *Policy) HostTaboo(name action.Name) bool {
