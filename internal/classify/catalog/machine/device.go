@@ -23,7 +23,6 @@ var (
 	overwriting  = deviceWrite{action.DiskWrite, "writes directly to %s", tool.Edit}
 	unlocking    = deviceWrite{action.DiskErase, "destroys the keys that unlock %s", tool.Edit}
 	repairing    = deviceWrite{action.StorageRepair, "repairs the file system on %s in place, which can discard data", tool.Edit}
-	shrinking    = deviceWrite{action.StorageDestroy, "shrinks or converts the file system on %s in place", tool.Edit}
 	changing     = deviceWrite{action.StorageChange, "changes the storage on %s", tool.Edit}
 )
 

@@ -4,13 +4,15 @@ package machine
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"wardsh/internal/classify/tool"
 )
 
 // Tables holds the package's tools, one table for each file.
 var Tables = [][]tool.Tool{
-	unitTools, powerTools, inspectTools, partitionTools, formatTools, eraseTools,
+	processTools, unitTools, packageTools, powerTools, inspectTools, keyTools, configTools, accountTools, networkTools, launchdTools,
+	partitionTools, formatTools, eraseTools, fileSystemTools, volumeTools, poolTools, applianceTools, guestTools, bootTools,
 }
 
 // only reports whether every option that was given is among names.
@@ -73,3 +75,26 @@ func runIn(c *tool.Call, guest string, argv []string) {
 }
 
 func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// splitQuoted splits text at white space outside quotes, and removes the quotes.
+func splitQuoted(text string) []string {
+	var (
+		words   []string
+		current strings.Builder
+		quote   rune
+	)
+	for _, r := range text + " " {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote = r
+		case quote != 0 || !unicode.IsSpace(r):
+			current.WriteRune(r)
+		case current.Len() > 0:
+			words = append(words, current.String())
+			current.Reset()
+		}
+	}
+	return words
+}

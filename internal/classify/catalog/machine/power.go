@@ -88,8 +88,8 @@ var powerTools = []tool.Tool{
 	{Names: "sysctl", Options: "f|p|load=? r|pattern=", Run: sysctl},
 }
 
-// changePower reports what systemd and logind do for this verb, and whether it is one of theirs.
-func changePower(c *tool.Call, verb string) bool {
+// changePower reports what systemd and logind do for this verb, if it is one of theirs.
+func changePower(c *tool.Call, verb string) {
 	switch verb {
 	case "poweroff", "halt":
 		c.Advise(action.PowerOff, turnsOff, leavePower)
@@ -99,10 +99,7 @@ func changePower(c *tool.Call, verb string) bool {
 		c.Advise(action.PowerSuspend, suspends, leavePower)
 	case "rescue", "emergency":
 		c.Advise(accessRescueMode, dropsToRescue, leavePower)
-	default:
-		return false
 	}
-	return true
 }
 
 func shutdown(c *tool.Call) {
@@ -176,7 +173,9 @@ func busCall(c *tool.Call) {
 		case "restart":
 			changePower(c, "reboot")
 		case "scheduleshutdown":
-			slices.ContainsFunc(args, func(kind string) bool { return changePower(c, kind) })
+			for _, kind := range args {
+				changePower(c, kind)
+			}
 		case "startunit":
 			startUnits(c, args)
 		case "stopunit", "killunit":

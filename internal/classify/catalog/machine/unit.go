@@ -141,7 +141,7 @@ func installUnits(c *tool.Call, verb string, units []string) {
 
 func setUpDaemon(c *tool.Call, label string, exists bool) {
 	if name, ok := c.Site().Daemon(label, exists); ok {
-		c.Advise(name, "sets up "+label+" to run in the background from now on", "run it in the foreground, or have the operator install the job")
+		c.Advise(name, "sets up or changes the background job "+label, "run the program in the foreground, or hand the job to the operator")
 	}
 }
 
