@@ -79,9 +79,6 @@ var migrationTools = []tool.Tool{
 			newProject(c).tasks(task{"migration revert|redo", wipes})
 		}
 	}},
-	{Names: "atlas", Options: "u|url= env= c|config=", Style: tool.Modern, Safe: "h dry-run", Run: func(c *tool.Call) {
-		newProject(c).tasks(task{"schema clean", wipes})
-	}},
 	{Names: "console doctrine", Options: "e|env= c|connection= em=", Style: tool.Exact, Safe: "h dump-sql dry-run", Run: doctrine},
 	{Names: "dotnet-ef", Options: "url|connection= env|environment= p|project= s|startup-project= c|context=", Style: tool.Exact, Safe: "h dry-run", Run: func(c *tool.Call) {
 		newProject(c, "ASPNETCORE_ENVIRONMENT", "DOTNET_ENVIRONMENT").tasks(task{"database drop", drops}, task{"database update 0", wipes})
