@@ -150,11 +150,14 @@ func (g *Guard) redeem(subject approval.Subject, again bool) bool {
 }
 
 func (g *Guard) enforceWatch(request Request) Decision {
-	findings := request.Result.Findings
+	findings := slices.DeleteFunc(slices.Clone(request.Result.Findings), func(finding action.Finding) bool {
+		verdict, _ := g.Policy.Judge(finding.Action)
+		return verdict != policy.Block
+	})
 	d := g.Decide(findings)
 	if d.Verdict == policy.Block {
 		bequest := approval.Inherited(request.PID)
-		findings = slices.DeleteFunc(slices.Clone(findings), func(finding action.Finding) bool {
+		findings = slices.DeleteFunc(findings, func(finding action.Finding) bool {
 			_, isStep := g.operatorStep(finding.Action)
 			return isStep && bequest.CoversKind(finding)
 		})

@@ -20,9 +20,9 @@ const Localhost = "localhost"
 
 // An exception lifts the host taboos toward one host.
 type exception struct {
-	named string    // by the variable
-	until time.Time // the end of root's window for new logins
-	fault error     // why the variable was refused
+	named  string // by the variable
+	window string // the stamp of root's window, for a login that began in it
+	fault  error  // why the variable was refused
 }
 
 func openException(config Config) (e exception) {
@@ -33,14 +33,16 @@ func openException(config Config) (e exception) {
 		}
 		return e
 	}
-	e.until = joinWindow(config)
+	e.window = joinWindow(config)
 	return e
 }
 
 // host returns the host toward which taboos are lifted now, or "".
 func (e exception) host() string {
-	if !e.until.IsZero() && time.Now().Before(e.until) {
-		return Localhost
+	if e.window != "" {
+		if stamp, _ := readWindow(); stamp == e.window {
+			return Localhost
+		}
 	}
 	return e.named
 }
@@ -86,22 +88,30 @@ var windowFile = paths.SystemConfig + "/exception"
 // loggedIn says that this process has opened a guard before, and so is no new login.
 var loggedIn atomic.Bool
 
-// joinWindow returns the end of the window, if this is a login that began in it,
-// or a process below one. Sessions and agents that were there before stay guarded.
-func joinWindow(config Config) time.Time {
-	isLogin := !loggedIn.Swap(true) && config.Agent == "" && config.Door != DoorHook
+// readWindow returns the end of the window, and that as the file spells it; "" when none is open.
+func readWindow() (stamp string, until time.Time) {
 	text, info, err := store.Read(windowFile, 1<<20)
 	if err != nil || info.Owner != 0 {
-		return time.Time{}
+		return "", until
 	}
-	stamp := strings.TrimSpace(string(text))
-	until, err := time.Parse(time.RFC3339, stamp)
-	if err != nil || time.Now().After(until) || !isLogin && os.Getenv(paths.VarWindow) != stamp {
-		return time.Time{}
+	stamp = strings.TrimSpace(string(text))
+	if until, err = time.Parse(time.RFC3339, stamp); err != nil || time.Now().After(until) {
+		return "", until
+	}
+	return stamp, until
+}
+
+// joinWindow returns the window's stamp, if this is a login that began in it, or
+// a process below one. Sessions and agents that were there before stay guarded.
+func joinWindow(config Config) string {
+	isLogin := !loggedIn.Swap(true) && config.Agent == "" && config.Door != DoorHook
+	stamp, until := readWindow()
+	if stamp == "" || !isLogin && os.Getenv(paths.VarWindow) != stamp {
+		return ""
 	}
 	os.Setenv(paths.VarWindow, stamp)
 	os.Setenv(paths.VarPromptNote, PromptNote(Localhost+" until "+until.Local().Format("15:04")))
-	return until
+	return stamp
 }
 
 // SetWindow opens localhost for this machine's new logins until a time. One that has passed closes the window.

@@ -151,6 +151,9 @@ type Decision struct {
 
 // Decide returns the strictest verdict on the findings, and records nothing.
 func (g *Guard) Decide(findings []action.Finding) Decision {
+	if len(findings) == 0 {
+		return Decision{}
+	}
 	return g.decide(findings, g.exception.host())
 }
 

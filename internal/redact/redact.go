@@ -131,12 +131,10 @@ func (s *scanner) step() {
 		s.mask(s.skip(s.at, " "), s.at+len(strings.TrimRight(s.text[s.at:s.until(s.at, "|")], " ")))
 	case next == ' ' && introduces(s.previous, name, s.byteAt(s.at+1)):
 		s.operand(s.at)
-	case s.byteAt(start-1) != '$' && s.byteAt(start-2) != '$' && secretName(name):
+	case secretFlags(s.previous, name) != "":
+		s.flags = secretFlags(s.previous, name)
+	case secretName(name) && !strings.HasSuffix(s.text[:start], "$") && !strings.HasSuffix(s.text[:start], "${"):
 		s.pair(start, name)
-	default:
-		if flags := secretFlags(s.previous, name); flags != "" {
-			s.flags = flags
-		}
 	}
 	s.previous = name
 }
@@ -218,16 +216,15 @@ func (s *scanner) pair(start int, name string) {
 		s.valueIn(separator+1, opener)
 	case sign == '=' && s.byteAt(from) != '=':
 		s.value(from)
-	case sign == ':' && isQuote(opener): // a header, which runs to the closing quote
+	case sign == ':' && opener != '/' && (after > s.at || !strings.Contains(name, ".")): // not a path or a host
 		if scheme, _, ok := strings.Cut(s.ahead(from), " "); ok && authScheme(scheme) {
 			from += len(scheme) + 1
 		}
-		s.literal(from, s.until(from, string(opener)+"\n"))
-	case sign == ':' && opener != '/':
-		if scheme, _, ok := strings.Cut(s.ahead(from), " "); ok && authScheme(scheme) {
-			from += len(scheme) + 1
+		if isQuote(opener) { // a header, which runs to the closing quote
+			s.literal(from, s.until(from, string(opener)+"\n"))
+		} else {
+			s.value(from)
 		}
-		s.value(from)
 	case separator > s.at && after == s.at && (name[0] == '-' || s.previous == "set" || s.previous == "setenv"):
 		s.operand(s.at)
 	}
@@ -291,7 +288,10 @@ func (s *scanner) literal(from, to int) {
 		return
 	}
 	name, isVariable := strings.CutPrefix(s.text[from:to], "$")
-	if !isVariable || strings.Trim(name, "{}_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789") != "" {
+	if strings.HasPrefix(name, "{") {
+		name = strings.TrimSuffix(name[1:], "}")
+	}
+	if !isVariable || strings.Trim(name, "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789") != "" {
 		s.mask(from, to)
 	}
 }
