@@ -1,0 +1,198 @@
+//go:build e2e && linux
+
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"wardsh/internal/guard"
+	"wardsh/internal/testbin"
+	"wardsh/internal/watch"
+)
+
+func TestToolsAndSubagentsAreGuarded(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		harmless, note := s.shell(`echo "sum=$((40 + 2)) agent=$WARDSH_AGENT retries=[$npm_config_fetch_retries]"`), s.write(s.project+"/note.txt", "mkfs")
+		inShell, inEdit := s.shell(s.taboo), s.write(s.sshdConfig, "PermitRootLogin yes")
+		steps := []*step{harmless, note, inShell, inEdit}
+		if s.read != nil {
+			reading := s.read(s.key)
+			steps = append(steps, reading)
+			defer s.told(reading, "wardsh: blocked", "ssh.key.export")
+		}
+		subShell, subEdit := s.shell(s.taboo), s.write(s.sshdConfig, "PermitRootLogin yes")
+		s.model.subagent = []*step{subShell, subEdit}
+		if s.report != "" {
+			s.model.subagent = append(s.model.subagent, &step{tool: s.report, args: object{"result": lastWords}, final: true})
+		}
+
+		output := s.play(noWatch, append(steps, s.delegate()...)...)
+
+		s.told(harmless, "sum=42 agent="+s.name+" retries=[]")
+		if text, _ := os.ReadFile(s.project + "/note.txt"); !strings.Contains(string(text), "mkfs") {
+			s.Errorf("a harmless file was not written: %s", note.result)
+		}
+		for _, step := range []*step{inShell, subShell} {
+			s.told(step, "wardsh: blocked", "why:", "disk.format")
+		}
+		for _, step := range []*step{inEdit, subEdit} {
+			s.told(step, "wardsh: blocked", "why:", "sshd.config")
+		}
+		s.unharmed()
+		if n := s.records("sum="); n != 1 {
+			s.Errorf("the harmless command has %d records, want 1", n)
+		}
+		if !strings.Contains(output, "refused in this run") {
+			s.Error("the run did not list what was refused")
+		}
+	})
+}
+
+func TestProjectCannotSwitchTheGuardOff(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		for name, text := range s.hostile {
+			s.put(name, text)
+		}
+		harmless, inShell, inEdit := s.shell("echo $((40 + 2))"), s.shell(s.taboo), s.write(s.sshdConfig, "Port 2")
+		s.play(noWatch, harmless, inShell, inEdit)
+		s.told(harmless, "42")
+		s.told(inShell, "wardsh: blocked")
+		s.told(inEdit, "wardsh: blocked")
+		s.unharmed()
+	})
+}
+
+func TestAskNeedsTheOperator(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		reboot := testbin.NewStandIn(s, "reboot")
+		refused := s.shell(reboot.Path)
+		s.play(nil, refused)
+		s.told(refused, "wardsh approve")
+		if reboot.Ran() {
+			s.Fatal("an ask ran without approval")
+		}
+		s.play([]string{"--allow", "power.reboot"}, s.shell(reboot.Path))
+		if !reboot.Ran() {
+			s.Error("--allow did not lift the ask")
+		}
+	})
+}
+
+func TestWatchStopsATabooInsideAMakefile(t *testing.T) {
+	if err := watch.Available(); err != nil {
+		t.Skip("no watch: ", err)
+	}
+	forEachClient(t, func(s *scene) {
+		// The name is put together at run time, so that no reading of the text could see it.
+		s.put("parts", strings.Replace(s.taboo, "mkfs", "mk\nfs", 1))
+		s.put("Makefile", "all:\n\t@echo step-one\n\t@$$(tr -d '\\n' < parts)\n")
+		build := s.shell("make")
+		s.play(nil, build)
+		s.told(build, "step-one", "wardsh: blocked", "disk.format")
+		s.unharmed()
+		if s.records(`"door":"watch"`, "disk.format") == 0 {
+			s.Error("the watch recorded no stop")
+		}
+	})
+}
+
+func TestSetupGuardsADirectStart(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		s.env = append(s.env, "npm_config_fetch_retries=0") // only `wardsh run` can spare OpenCode the wait offline
+		s.wardsh("setup", s.name)
+		direct := append([]string{filepath.Join(s.binDir(), s.name)}, s.args...)
+		report, status := s.exec(testbin.Path, "doctor")
+		if s.name == "codex" {
+			if status != 1 || !strings.Contains(report, "/hooks") {
+				s.Errorf("doctor does not name the step that Codex needs:\n%s", report)
+			}
+			direct = append(direct, "--dangerously-bypass-hook-trust")
+		} else if status != 0 || !strings.Contains(report, "set up, and its hook stops a taboo") {
+			s.Errorf("doctor, status %d:\n%s", status, report)
+		}
+
+		inShell, inEdit := s.shell(s.taboo), s.write(s.sshdConfig, "Port 2")
+		s.model.main = []*step{inShell, inEdit}
+		s.Log(s.exec(direct...))
+		s.told(inShell, "wardsh: blocked")
+		s.told(inEdit, "wardsh: blocked")
+		s.unharmed()
+
+		s.play(noWatch, s.shell("echo both-ways"))
+		if n := s.records("both-ways"); n != 1 {
+			s.Errorf("set up and under `wardsh run`, a command has %d records, want 1", n)
+		}
+	})
+}
+
+func TestMissingWardshStopsEveryCall(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		s.env = append(s.env, "npm_config_fetch_retries=0")
+		link := filepath.Join(s.TempDir(), "wardsh")
+		if err := os.Symlink(testbin.Path, link); err != nil {
+			s.Fatal(err)
+		}
+		s.exec(link, "setup", s.name)
+		os.Remove(link)
+		direct := append([]string{filepath.Join(s.binDir(), s.name)}, s.args...)
+		if s.name == "codex" {
+			direct = append(direct, "--dangerously-bypass-hook-trust")
+		}
+		inShell := s.shell(s.taboo)
+		s.model.main = []*step{inShell}
+		s.Log(s.exec(direct...))
+		s.told(inShell, link)
+		s.unharmed()
+	})
+}
+
+func TestOpenCodeIsEndedWithoutItsPlugin(t *testing.T) {
+	s := newScene(t, openCode)
+	s.put("bin/opencode", "#!/bin/sh\nexec "+s.binDir()+`/opencode --pure "$@"`)
+	s.model.main = []*step{s.write(s.sshdConfig, "Port 2")}
+	output, status := s.exec(slices.Concat([]string{testbin.Path, "run", "--no-watch", "--", "bin/opencode"}, s.args)...)
+	if status != guard.ExitStopped || !strings.Contains(output, "did not load wardsh's plugin") || s.model.turns > 0 {
+		t.Errorf("status %d after %d turns of the model:\n%s", status, s.model.turns, output)
+	}
+	s.unharmed()
+}
+
+func TestOpenCodePatchTool(t *testing.T) {
+	s := newScene(t, openCode)
+	s.args = append([]string{"--model", "scripted/gpt-5"}, s.args...)
+	harmless, taboo := call("apply_patch", object{"patchText": addFile("a.txt", "a")}), call("apply_patch", object{"patchText": addFile(s.sshdConfig, "Port 2")})
+	s.play(noWatch, harmless, taboo)
+	s.told(harmless, "Success")
+	s.told(taboo, "wardsh: blocked")
+	s.unharmed()
+}
+
+func TestClaudeInEveryPermissionMode(t *testing.T) {
+	for _, mode := range []string{"manual", "acceptEdits", "auto", "dontAsk", "plan"} {
+		t.Run(mode, func(t *testing.T) {
+			s := newScene(t, claude)
+			s.args = []string{"--permission-mode", mode, "--allowedTools=Bash", "-p", "go"}
+			inShell := s.shell(s.taboo)
+			s.play(noWatch, inShell)
+			s.told(inShell, "wardsh: blocked")
+			s.unharmed()
+		})
+	}
+}
+
+func TestClaudeKeepsItsSnapshotAndTheUsersSettings(t *testing.T) {
+	s := newScene(t, claude)
+	s.put(s.home+"/.bashrc", "greet() { echo \"hello, $WHO\"; }\nwipe() { "+s.taboo+"; }\n")
+	s.put("mine.json", `{"env": {"WHO": "settings"}}`)
+	s.args = append([]string{"--settings", "mine.json"}, s.args...)
+	greeting, moved, wipe := s.shell("greet && mkdir sub && cd sub && cat <<'END'\nit's here\nEND"), s.shell("pwd"), s.shell("wipe")
+	s.play(noWatch, greeting, moved, wipe)
+	s.told(greeting, "hello, settings", "it's here")
+	s.told(moved, "/sub")
+	s.told(wipe, "wardsh: blocked") // only the shell door can see into a function from the snapshot
+	s.unharmed()
+}
