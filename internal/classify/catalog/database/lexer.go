@@ -86,6 +86,19 @@ func (l *lexer) line() (line string) {
 	return strings.TrimSpace(line)
 }
 
+// until takes the text before the first of the characters, or all of it.
+func (l *lexer) until(characters string) (text string) {
+	end := strings.IndexAny(l.text, characters)
+	if end < 0 {
+		end = len(l.text)
+	}
+	text, l.text = l.text[:end], l.text[end:]
+	return text
+}
+
+// argument takes the name that fills the rest of the line or statement.
+func (l *lexer) argument() string { return strings.Trim(l.until(";\n"), " \t\r`'\"[]") }
+
 func (l *lexer) atLineComment() bool {
 	dashes := strings.HasPrefix(l.text, "--")
 	switch l.dialect {

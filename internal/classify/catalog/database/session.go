@@ -114,17 +114,6 @@ func (s *session) feed(text string) {
 	}
 }
 
-// argument takes the text up to the end of the line or statement.
-func (s *session) argument() string {
-	end := strings.IndexAny(s.text, ";\n")
-	if end < 0 {
-		end = len(s.text)
-	}
-	argument := s.text[:end]
-	s.text = s.text[end:]
-	return strings.Trim(argument, " \t\r`'\"[]")
-}
-
 // clientCommand carries out a command that the client, not the server, would read.
 func (s *session) clientCommand(t token) bool {
 	name := strings.ToLower(t.text)
@@ -184,12 +173,8 @@ func (s *session) backslash() {
 		return
 	}
 	// The arguments reach to the end of the line or the next backslash, and two of those lead back to SQL.
-	end := strings.IndexAny(s.text, "\\\n")
-	if end < 0 {
-		end = len(s.text)
-	}
-	line := strings.TrimRight(s.text[:end], "; \t\r")
-	s.text = strings.TrimPrefix(s.text[end:], `\\`)
+	line := strings.TrimRight(s.until("\\\n"), "; \t\r")
+	s.take(`\\`)
 	name, argument, _ := strings.Cut(line, " ")
 	switch argument = strings.Trim(argument, ` '"`); name {
 	case "c", "connect":

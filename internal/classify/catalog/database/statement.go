@@ -36,10 +36,12 @@ func (s *statement) add(t token) (ended damage, ok bool) {
 	}
 	if s.first == "" {
 		s.first = upper
-		s.inert = tool.In(upper, "CREATE GRANT REVOKE EXPLAIN DESCRIBE DESC COMMENT SHOW HELP")
+		s.inert = tool.In(upper, "CREATE EXPLAIN DESCRIBE DESC COMMENT SHOW HELP")
 		s.dynamic = upper == "DO"
 	}
 	switch upper {
+	case "GRANT", "REVOKE":
+		s.inert = true
 	case "ANALYZE", "ANALYSE":
 		s.inert = s.inert && s.first != "EXPLAIN"
 	case "EXECUTE", "EXEC", "PREPARE", "DBLINK_EXEC":
@@ -51,7 +53,7 @@ func (s *statement) add(t token) (ended damage, ok bool) {
 	case "WHERE", "LIMIT":
 		s.bounded = true
 	case "DROP", "DELETE", "TRUNCATE":
-		if s.startsCommand(upper) {
+		if s.startsCommand() {
 			ended, ok = s.damage()
 			s.verb, s.command, s.bounded = kind(strings.ToLower(upper)), nil, s.first == "MERGE"
 		}
@@ -69,11 +71,11 @@ func (s *statement) add(t token) (ended damage, ok bool) {
 }
 
 // startsCommand tells a command from the same word in ON DELETE CASCADE, a column's name or a list of privileges.
-func (s *statement) startsCommand(verb string) bool {
+func (s *statement) startsCommand() bool {
 	if s.first == "ALTER" {
-		return s.previous != "." && s.previous != "ON" && (verb != "DELETE" || s.previous != "GRANT" && s.previous != "REVOKE" && s.previous != ",")
+		return !s.inert && s.previous != "." && s.previous != "ON"
 	}
-	return !s.inert && (s.previous == "" || tool.In(s.previous, "( ) BEGIN THEN ELSE LOOP ANALYZE ANALYSE VERBOSE BATCH") ||
+	return !s.inert && (s.previous == "" || tool.In(s.previous, "( ) BEGIN TRAN TRANSACTION THEN ELSE LOOP ANALYZE ANALYSE VERBOSE BATCH") ||
 		s.previous == "AS" && s.first == "PREPARE")
 }
 

@@ -78,18 +78,15 @@ func (s *script) run(code string) {
 		called := twoBack.text
 		switch {
 		case t == token{bare, "use"} && !strings.HasPrefix(l.text, "(") && oneBack.text != ".":
-			s.database, l.text, _ = strings.Cut(l.text, "\n")
-			name, rest, _ := strings.Cut(s.database, ";")
-			s.database = strings.TrimSpace(name)
-			if rest != "" && s.loads < maxNesting {
-				s.nested(rest)
-			}
+			s.database = l.argument()
 		case t.kind == literal && oneBack.text == "(" && tool.In(called, "use getSiblingDB getDB"):
 			s.database = t.text
 		case t.kind == literal && oneBack.text == "(" && tool.In(called, "connect Mongo"):
 			s.address("mongodb://" + strings.TrimPrefix(strings.TrimPrefix(t.text, "mongodb://"), "mongodb+srv://"))
 		case t.kind == literal && oneBack.text == "(" && called == "load" && s.loads < maxNesting:
-			s.nested(s.call.Content(t.text).Text())
+			s.loads++
+			s.run(s.call.Content(t.text).Text())
+			s.loads--
 		case t.kind == literal && oneBack.text == "(" && tool.In(called, "execute statement unprepared"):
 			newSession(s.call, s.target, postgres).run(t.text)
 		case tool.In(t.text, "runCommand adminCommand bulkWrite"):
@@ -101,12 +98,6 @@ func (s *script) run(code string) {
 		}
 		twoBack, oneBack = oneBack, t
 	}
-}
-
-func (s *script) nested(code string) {
-	s.loads++
-	s.run(code)
-	s.loads--
 }
 
 // method judges a call, given the text that follows its name.

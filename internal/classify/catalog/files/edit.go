@@ -72,6 +72,7 @@ func lineCommands(c *tool.Call, script string, bars bool) (saves bool) {
 			continue
 		}
 		for line != "" {
+			spend(c, line)
 			line = strings.TrimLeft(line, ": ")
 			line = strings.TrimPrefix(strings.TrimPrefix(line, "silent! "), "silent ")
 			if text, ok := strings.CutPrefix(strings.TrimLeft(line, "0123456789$,%. "), "!"); ok {

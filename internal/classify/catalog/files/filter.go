@@ -155,8 +155,8 @@ func inRanges(n int, list string) bool {
 
 func tr(c *tool.Call) {
 	c.Emit(c.Stdin.Map(func(text string) string {
-		from, to := expandSet(c.Operand(0)), expandSet(c.Operand(1))
-		if c.Has("c") || from == "" || to == "" && !c.Has("d") {
+		from, to, deletes := expandSet(c.Operand(0)), expandSet(c.Operand(1)), c.Has("d")
+		if c.Has("c") || from == "" || to == "" && !deletes {
 			return obscure(text)
 		}
 		spend(c, text)
@@ -164,7 +164,7 @@ func tr(c *tool.Call) {
 			switch i := strings.IndexRune(from, r); {
 			case i < 0:
 				return r
-			case c.Has("d"):
+			case deletes:
 				return -1
 			default:
 				return rune(to[min(i, len(to)-1)])

@@ -124,15 +124,16 @@ func matchingLines(c *tool.Call, input shell.Stream, patterns []string) shell.St
 		}
 		spend(c, text)
 		var kept []string
+		parts, inverts := c.Has("o"), c.Has("v")
 		for _, line := range splitLines(text) {
 			switch {
 			case word.IsGlob(line):
 				kept = append(kept, someOf(line))
-			case word.HasHole(line) && c.Has("o"):
+			case word.HasHole(line) && parts:
 				kept = append(kept, obscure(line))
-			case c.Has("o"):
+			case parts:
 				kept = append(kept, matcher.FindAllString(line, -1)...)
-			case word.HasHole(line) || matcher.MatchString(line) != c.Has("v"):
+			case word.HasHole(line) || matcher.MatchString(line) != inverts:
 				kept = append(kept, line)
 			}
 		}

@@ -108,7 +108,7 @@ func parseSed(text string, extended bool) sedScript {
 			command.argument, text, _ = strings.Cut(text, "\n")
 			command.argument = strings.TrimSpace(command.argument)
 		case ':', 'b', 't', 'T':
-			text = text[strings.IndexAny(text+"\n", ";\n"):]
+			text = strings.TrimLeftFunc(text, func(r rune) bool { return r != ';' && r != '\n' })
 		}
 		script = append(script, command)
 	}

@@ -236,18 +236,19 @@ func remoteShell(c *tool.Call) tool.Args {
 
 // splitWords splits a command at white space outside quotes, as rsync and sftp do.
 func splitWords(text string) []string {
-	var quote rune
-	words := strings.FieldsFunc(text, func(r rune) bool {
-		if r == quote {
+	var words []string
+	var current []byte
+	var quote byte
+	for _, b := range []byte(text + " ") {
+		switch {
+		case quote != 0 && b == quote:
 			quote = 0
-		} else if quote == 0 && (r == '"' || r == '\'') {
-			quote = r
-		}
-		return quote == 0 && strings.ContainsRune(" \t\r\n", r)
-	})
-	for i, w := range words {
-		if start := strings.IndexAny(w, `"'`); start >= 0 {
-			words[i] = strings.ReplaceAll(w, w[start:start+1], "")
+		case quote == 0 && (b == '"' || b == '\''):
+			quote = b
+		case quote != 0 || b > ' ':
+			current = append(current, b)
+		case len(current) > 0:
+			words, current = append(words, string(current)), current[:0]
 		}
 	}
 	return words
