@@ -12,8 +12,8 @@ import (
 // Bequests end with their process. The lifetime only clears their files away.
 var bequests = shelf{"bequests", 7 * 24 * time.Hour}
 
-// A Bequest is what a process passes down to those below it, so that an approved
-// command is not stopped again by the watch, or by a shell that it starts.
+// A Bequest is what a process passes down to those below it, so that what an
+// operator let through is not stopped again by the watch, or by a shell further down.
 type Bequest struct {
 	Approved []action.Finding
 	// Exception is the host of an operator's subshell.
@@ -66,8 +66,3 @@ func Inherited(pid int) (all Bequest) {
 
 // Covers reports whether exactly these asks were approved.
 func (b Bequest) Covers(asks []action.Finding) bool { return covers(b.Approved, asks, keyOf) }
-
-// CoversKind reports whether the same action was approved, toward the same host.
-func (b Bequest) CoversKind(finding action.Finding) bool {
-	return covers(b.Approved, []action.Finding{finding}, kindOf)
-}

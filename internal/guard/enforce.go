@@ -30,7 +30,7 @@ type Request struct {
 	ClientAsks bool
 	// Content is what a file tool would write. An approval holds for that content only.
 	Content string
-	// PID is the process that the watch has stopped. What was approved above it passes.
+	// PID is the process that the watch has stopped. An exception opened above it holds for it.
 	PID int
 }
 
@@ -61,7 +61,11 @@ func (g *Guard) Enforce(request Request) Decision {
 			request.Command = subject.Command
 		}
 		if d.Verdict != policy.Block && g.redeem(subject, again) {
-			return g.passed(d, cmp.Or(d.Via, viaIf(d.Verdict == policy.Ask, audit.ViaApproval)))
+			if d.Verdict == policy.Ask {
+				d.Verdict, d.Via = policy.Allow, audit.ViaApproval
+			}
+			bequeath(d.asks)
+			return d
 		}
 	}
 	id := audit.NewID()
@@ -70,29 +74,21 @@ func (g *Guard) Enforce(request Request) Decision {
 	}
 	g.record(id, d, request)
 	switch {
+	case g.config.Door == DoorHook && request.Content != "": // a file tool starts no shell
 	case g.config.Door == DoorHook && (d.Verdict == policy.Allow || d.Via == audit.ViaClient):
 		ticketFor(subject, d, id).Leave(ticketName(subject))
 	case d.Verdict == policy.Allow:
-		return g.passed(d, d.Via)
+		bequeath(d.asks)
 	}
 	return d
 }
 
-func viaIf(condition bool, via audit.Via) audit.Via {
-	if condition {
-		return via
-	}
-	return ""
-}
-
-// passed allows d's command, and lets what was approved for it hold for the processes that it starts.
-func (g *Guard) passed(d Decision, via audit.Via) Decision {
-	if approved := slices.Concat(d.asks, d.steps); len(approved) > 0 && g.config.Door != DoorSubcommand {
-		approval.Bequeath(approval.Bequest{Approved: approved})
+// bequeath lets approved asks pass the shells that their command starts, as `flock -c` and `su -c` do.
+func bequeath(asks []action.Finding) {
+	if len(asks) > 0 {
+		approval.Bequeath(approval.Bequest{Approved: asks})
 		bequeathed.Store(true)
 	}
-	d.Verdict, d.Via = policy.Allow, via
-	return d
 }
 
 // settle looks for an operator's yes. Without one, it leaves a request under id.
@@ -149,6 +145,7 @@ func (g *Guard) redeem(subject approval.Subject, again bool) bool {
 	return true
 }
 
+// enforceWatch leaves asks to the text. For an operator that includes their steps, such as a playbook.
 func (g *Guard) enforceWatch(request Request) Decision {
 	findings := slices.DeleteFunc(slices.Clone(request.Result.Findings), func(finding action.Finding) bool {
 		verdict, _ := g.Policy.Judge(finding.Action)
@@ -156,12 +153,9 @@ func (g *Guard) enforceWatch(request Request) Decision {
 	})
 	d := g.Decide(findings)
 	if d.Verdict == policy.Block {
-		bequest := approval.Inherited(request.PID)
-		findings = slices.DeleteFunc(findings, func(finding action.Finding) bool {
-			_, isStep := g.operatorStep(finding.Action)
-			return isStep && bequest.CoversKind(finding)
-		})
-		d = g.decide(findings, cmp.Or(bequest.Exception, g.exception.host()))
+		if excepted := approval.Inherited(request.PID).Exception; excepted != "" {
+			d = g.decide(findings, excepted)
+		}
 	}
 	if d.Verdict != policy.Block && d.Via != audit.ViaException {
 		return Decision{}

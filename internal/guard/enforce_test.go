@@ -197,16 +197,20 @@ func TestTheOperatorIsAsked(t *testing.T) {
 		t.Errorf("the question was: %s", question)
 	}
 
-	// The operator's step passes the watch, below this process and until the next line.
-	below := request("terraform apply", action.ConfigToolApply)
-	below.PID = os.Getpid()
-	enforce(t, watch, below, policy.Block)
 	enforce(t, prompt, answering(true, action.ConfigToolApply), policy.Allow)
+	enforce(t, open(t, DoorWatch, Operator), request("x", action.ConfigToolApply), policy.Allow)
+	enforce(t, watch, request("x", action.ConfigToolApply), policy.Block)
+}
+
+func TestTheWatchKnowsOfASubshellsException(t *testing.T) {
+	freshHome(t)
+	watch := open(t, DoorWatch, Operator)
+	below, above := request("x", action.DiskWrite), request("x", action.DiskWrite)
+	below.PID, above.PID = os.Getpid(), os.Getppid()
+	approval.Bequeath(approval.Bequest{Exception: Localhost})
 	enforce(t, watch, below, policy.Allow)
-	beside := below
-	beside.PID = os.Getppid()
-	enforce(t, watch, beside, policy.Block)
-	enforce(t, prompt, request("ls"), policy.Allow)
+	enforce(t, watch, above, policy.Block)
+	approval.Revoke()
 	enforce(t, watch, below, policy.Block)
 }
 

@@ -189,7 +189,7 @@ func (g *Guard) closeBlock(m *message, f action.Finding) {
 	case f.Action == action.GuardException:
 		m.say("Nothing ran. Open the exception with `wardsh exception HOST`, rather than by " + paths.VarException + ".")
 	case f.Action == action.GuardFiles:
-		m.say("Nothing ran. Change the policy with `wardsh policy edit`; `wardsh setup --undo` takes wardsh out.")
+		m.say("Nothing ran. Change the policy with `wardsh policy edit`. To remove wardsh, do it from another shell (`wardsh setup login --undo`).")
 	case !g.Policy.HostTaboo(f.Action):
 		m.say("Nothing ran. This is a hard block: no approval lifts it. `wardsh policy show` says where it comes from.")
 	case f.Host.Local():

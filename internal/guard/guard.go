@@ -143,7 +143,6 @@ type Decision struct {
 	Via audit.Via
 
 	asks     []action.Finding // all that an approval must cover
-	steps    []action.Finding // what passes, with or without a question, only for an operator
 	ruled    []action.Name    // each action that has a rule
 	declined bool             // the operator said no
 	trouble  error            // why a refused ask has no ID
@@ -173,7 +172,6 @@ func (g *Guard) decide(findings []action.Finding, excepted string) (d Decision) 
 			verdict, via = policy.Allow, audit.ViaException
 		case isStep && g.config.Actor == Operator:
 			verdict, via = step, audit.ViaOperator
-			d.steps = append(d.steps, finding)
 		}
 		switch verdict {
 		case policy.Ask:

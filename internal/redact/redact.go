@@ -241,7 +241,7 @@ func (s *scanner) operand(from int) {
 // follows may be a command, which the log must keep.
 func (s *scanner) valueIn(from int, opener byte) {
 	if isQuote(opener) {
-		if end := strings.IndexAny(s.ahead(from), string(opener)+" \n"); end > 0 && s.text[from+end] == opener {
+		if end := strings.IndexAny(s.ahead(from), string(opener)+" \n"); end >= 0 && s.text[from+end] == opener {
 			s.literal(from, from+end)
 			return
 		}
@@ -258,8 +258,11 @@ func (s *scanner) value(from int) {
 		quote = s.text[from : from+2]
 	}
 	from += len(quote)
-	if s.substitutes(from) && quote != "'" {
+	if s.substitutes(from) && quote != "'" || s.byteAt(from) <= ' ' { // before a space, the quote closed something else
 		return
+	}
+	if !strings.Contains(s.text[from:], quote) {
+		quote = ""
 	}
 	end := from
 	for ; end < len(s.text); end++ {

@@ -39,6 +39,7 @@ var samples = []string{
 	`use «ghp_` + `0123456789abcdefghij» «AKIA` + `0123456789ABCDEF» «sk-` + `proj-0123456789abcdef» «eyJhbGciOi.eyJzdWIiOi.c2ln»`,
 	`cast send --private-key «abc» «0x` + strings.Repeat("ab", 32) + `»`,
 	`grep -rn password src; cat /etc/passwd; vault token lookup; sort --key 2; git commit -m "Fix the token parser"`,
+	`grep 'password=' f; rm a; grep "my token=" f; rm "b"; grep "a secret=";rm c`,
 	`npm_config_offline=true npm ci; max_tokens=100 PWD=/srv x; echo "${TOKEN:-none}"; scp secrets.example.org:/a/b .`,
 }
 

@@ -117,6 +117,8 @@ func secretFlags(previous, name string) string {
 		if previous != "" {
 			return "p " // docker, podman, az, oc and their kin
 		}
+	case "ssh", "scp", "sftp", "rsync":
+		return " " // none: the options after `sshpass -p x ssh` are ssh's
 	case "redis-cli", "valkey-cli":
 		return "a "
 	case "curl":

@@ -134,7 +134,9 @@ func (s *supervisor) enforce(r *request, command string, findings ...action.Find
 	if decision.Verdict == policy.Block && this.repeats(s.lastStop.Load()) {
 		return false
 	}
-	decision = g.Enforce(guard.Request{Command: command, Dir: r.process.link("cwd"), Result: classify.Result{Findings: findings}})
+	decision = g.Enforce(guard.Request{
+		Command: command, Dir: r.process.link("cwd"), Result: classify.Result{Findings: findings}, PID: int(r.process),
+	})
 	if decision.Verdict != policy.Block {
 		return true
 	}
