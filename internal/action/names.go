@@ -62,10 +62,11 @@ const (
 
 	GitRepositoryDelete Name = "git.repository.delete"
 
-	ExecDownload      Name = "exec.download"
-	ExecDecoded       Name = "exec.decoded"
-	ExecSocketShell   Name = "exec.socket_shell"
-	ExecForeignScript Name = "exec.foreign_script"
+	ExecDownload       Name = "exec.download"
+	ExecDecoded        Name = "exec.decoded"
+	ExecSocketShell    Name = "exec.socket_shell"
+	ExecUnknownCommand Name = "exec.unknown_command"
+	ExecForeignScript  Name = "exec.foreign_script"
 
 	SecretCredentialSend Name = "secret.send.credentials"
 	SecretEnvFileSend    Name = "secret.send.env_file"

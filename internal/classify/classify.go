@@ -7,9 +7,14 @@
 package classify
 
 import (
+	"slices"
+	"strings"
+
 	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 // Scene is where something is about to happen.
@@ -53,35 +58,78 @@ type Session struct {
 // NewSession starts a shell in scene.
 func NewSession(scene Scene) *Session {
 	j := newJudgement(scene)
-	sh := j.NewShell(j.start(), scene.Dialect, scene.Args)
+	sh := j.shell()
 	return &Session{Language: tool.Shell, Host: scene.Host, judgement: j, read: func(text string) {
-		_, j.result.Syntax = sh.Run(text)
+		sh.Run(shell.Program{Text: text, Submitted: true, Partial: true})
 	}}
 }
 
-// Text judges the session's next commands.
-func (s *Session) Text(text string) Result { return s.judgement.run(func() { s.read(text) }) }
+func (j *judgement) shell() *shell.Shell {
+	sh := shell.New(&j.Context, j.start(), j.scene.Dialect, cleanAll(j.scene.Args))
+	if j.Definitions != nil {
+		sh.Live()
+	}
+	return sh
+}
+
+func cleanAll(words []string) []string {
+	words = slices.Clone(words)
+	for i := range words {
+		words[i] = word.Clean(words[i])
+	}
+	return words
+}
+
+// Text judges the session's next commands. A syntax error may be Incomplete, if more text could mend it.
+func (s *Session) Text(text string) Result {
+	return s.judgement.run(text, func() { s.read(word.Clean(text)) })
+}
 
 // Text judges shell text.
-func Text(scene Scene, text string) Result { return NewSession(scene).Text(text) }
+func Text(scene Scene, text string) Result {
+	j := newJudgement(scene)
+	// A live shell reports a function when it is called, so its definition alone is no harm.
+	program := shell.Program{Text: word.Clean(text), Submitted: true, Thorough: scene.Definitions == nil}
+	return j.run(text, func() { j.shell().Run(program) })
+}
 
 // Script judges the shell script in a file, as far as the shell would read it.
+// Without the scene's Args, it reads every way that the script could go.
 func Script(scene Scene, path string) Result {
 	j := newJudgement(scene)
-	text, _ := j.Script(j.start().At(path))
-	return Text(scene, text)
+	return j.run(path, func() {
+		at := j.files.resolve(j.start().At(word.Clean(path)), true)
+		text, ok := j.files.read(at.Path, shell.MaxText+1)
+		if !ok {
+			j.Report(action.Finding{Action: action.GuardUnreadable, Reason: "is not a plain file that can be read before it runs", Instead: "pass the script on stdin"})
+			return
+		}
+		j.result.Scripts, j.places.Text = []string{at.Path}, text
+		j.Allow(len(text))
+		j.shell().Run(shell.Program{Text: word.Clean(text), File: at.Path, Submitted: true, Thorough: scene.Args == nil})
+	})
 }
 
 // Argv judges a program's run, and all that it would run in turn.
-func Argv(scene Scene, argv []string) Result {
-	j := newJudgement(scene)
-	return j.run(func() { j.Invoke(j.start().Child(argv...)) })
+func Argv(scene Scene, argv []string) Result { return newJudgement(scene).argv(argv) }
+
+func (j *judgement) argv(argv []string) Result {
+	return j.run(strings.Join(argv, " "), func() {
+		if len(argv) > 0 {
+			j.Invoke(j.start().Child(cleanAll(argv)...))
+		}
+	})
 }
 
 // Exec judges an exec that the kernel reports, of the file at path. Local scripts
 // and shell text are not read, since the kernel will report what they really do.
 func Exec(scene Scene, path string, argv []string) Result {
-	return Argv(scene, append([]string{path}, argv[min(1, len(argv)):]...))
+	j := newJudgement(scene)
+	j.watched = true
+	if len(argv) > 0 && tool.In(programName(path), manyNamed) && catalog.Find(programName(argv[0])) != nil {
+		return j.argv(argv)
+	}
+	return j.argv(slices.Concat([]string{path}, argv[min(1, len(argv)):]))
 }
 
 // Access is a change to one file, or a read of it, made without a shell.
@@ -100,8 +148,28 @@ type Access struct {
 // File judges a file access.
 func File(scene Scene, access Access) Result {
 	j := newJudgement(scene)
-	return j.run(func() {
+	return j.run(access.Path, func() {
 		inv := j.start()
-		j.Affect(inv, tool.Effect{Op: access.Op, Location: inv.At(access.Path), Tree: access.Tree})
+		effect := tool.Effect{
+			Op: access.Op, Location: inv.At(inv.ExpandHome(word.Clean(access.Path))), Tree: access.Tree,
+			Content: shell.Text(word.Clean(access.Content)), Removed: access.Removed, Mode: access.Mode,
+		}
+		if access.Content == "" && access.Removed == "" {
+			effect.Content = shell.Text(word.Unknown)
+		}
+		for _, finding := range j.judge(effect) {
+			if !owns(access.Program, finding.Action) {
+				j.Report(finding)
+			}
+		}
 	})
+}
+
+// owns reports whether an action is the normal work of the program at a path.
+func owns(program string, name action.Name) bool {
+	if program == "" {
+		return false
+	}
+	entry := catalog.Find(programName(program))
+	return entry != nil && slices.ContainsFunc(strings.Fields(entry.Owns), name.HasPrefix)
 }

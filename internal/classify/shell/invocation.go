@@ -43,13 +43,19 @@ type Mounts struct {
 type Change struct {
 	Name, Value string
 	Unset       bool
+	// Exported holds the sources of a value that programs will inherit.
+	Exported []Source
 }
+
+// AllVariables is the Source.Variable of a dump of the whole environment.
+const AllVariables = "*"
 
 // Source is where a value came from: a variable, or a file.
 type Source struct {
 	Variable string
 	File     Location
 	Tree     bool // File is a folder, read with all that it holds
+	Shell    bool // neither: it is the output of an interactive shell
 }
 
 // Location is an absolute path on a host.

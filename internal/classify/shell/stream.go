@@ -14,6 +14,8 @@ type Stream struct {
 	Sources []Source
 	// Inherited marks wardsh's own stdin, whose text has yet to arrive.
 	Inherited bool
+	// Opened is the file that the shell redirected from. It is read only if the program takes its stdin.
+	Opened *Location
 
 	text string
 	// later supplies the text on demand, so that a file is read only if somebody looks at it.

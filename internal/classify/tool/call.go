@@ -27,10 +27,13 @@ type World interface {
 	Affect(by *shell.Invocation, effect Effect)
 	Invoke(*shell.Invocation) shell.Stream
 	// NewShell starts a shell as inv, with $0 and the positional parameters in args.
+	// It returns nil if the shell is not to be read, because the kernel will report what it does.
 	NewShell(inv *shell.Invocation, dialect shell.Dialect, args []string) *shell.Shell
 	// Script returns the text of a file that is about to be run, or false if it is
 	// to be judged by its name: a binary, a system program, an installed dependency.
 	Script(shell.Location) (text string, ok bool)
+	// Consume judges the reading of a stream, if it is a redirected file.
+	Consume(by *shell.Invocation, input shell.Stream)
 	// Prompt notes that wardsh's own stdin would be read as commands.
 	Prompt(language Language, host action.Host, judge func(text string))
 	// Probe returns the actions that an effect would amount to, and reports nothing.
@@ -49,6 +52,8 @@ type Call struct {
 	Args
 	// Name is the program as Tool.Names spells it.
 	Name string
+	// Offline is set by a Network tool when this call stays on its own machine.
+	Offline bool
 
 	world   World
 	tool    *Tool

@@ -39,6 +39,8 @@ type Effect struct {
 	shell.Location
 	// Tree says that a folder is affected with all that it holds.
 	Tree bool
+	// Through says that a link at the path is followed even by Delete and Move, as after a trailing slash.
+	Through bool
 	// Content is what is written; for an edit, the script or the new text.
 	Content shell.Stream
 	// Removed is the text that an edit takes out, where that is known.
@@ -73,7 +75,7 @@ func (c *Call) Touch(op Op, names ...string) { c.TouchTree(op, false, names...) 
 // TouchTree is Touch, reaching into folders if tree is set.
 func (c *Call) TouchTree(op Op, tree bool, names ...string) {
 	for _, name := range names {
-		c.Affect(Effect{Op: op, Location: c.At(name), Tree: tree})
+		c.Affect(Effect{Op: op, Location: c.At(name), Tree: tree, Through: strings.HasSuffix(strings.TrimSuffix(name, "."), "/")})
 	}
 }
 

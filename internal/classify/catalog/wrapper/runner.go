@@ -1,0 +1,209 @@
+package wrapper
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"wardsh/internal/classify/shell"
+	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
+)
+
+// runnerTools run a command among a project's packages, or with its secrets.
+var runnerTools = []tool.Tool{
+	{Names: "npx pnpx bunx", Options: "p|package= c|call= w|workspace= cache= registry= shell=", Style: tool.InOrder | tool.Exact, Run: runPackage},
+	{Names: "npm", Options: "prefix|C= w|workspace= p|package= c|call= loglevel= registry= cache= userconfig=", Style: tool.Exact, Run: npm},
+	{Names: "pnpm yarn", Options: "C|dir|cwd= F|filter= p|package= loglevel= reporter=", Style: tool.InOrder | tool.Exact, Run: npm},
+	{Names: "uv poetry pipenv pdm hatch rye pipx pixi", Options: pythonRunnerOptions, Style: tool.InOrder | tool.Exact, Run: runVerb},
+	{Names: "uvx", Options: pythonRunnerOptions, Style: tool.InOrder | tool.Exact, Run: runPackage},
+	{Names: "conda mamba micromamba", Options: "n|name= p|prefix= cwd= r|root-prefix=", Style: tool.InOrder | tool.Exact, Run: func(c *tool.Call) {
+		if c.Verb("run") {
+			c.Reparse(1, "n|name= p|prefix= cwd=", tool.InOrder|tool.Exact)
+			runOperands(c)
+		}
+	}},
+	{Names: "bundle bundler rbenv pyenv nodenv asdf composer volta fnm corepack", Style: tool.InOrder, Run: func(c *tool.Call) {
+		if c.Verb("exec|e|run") {
+			c.Reparse(1, "gemfile= using= node=", tool.InOrder|tool.Exact)
+			c.Exec(splitIfOne(c, c.Operands)...)
+		} else if c.Name == "corepack" {
+			runOperands(c)
+		}
+	}},
+	{Names: "direnv", Style: tool.InOrder, Run: func(c *tool.Call) {
+		if c.Verb("exec") {
+			c.Exec(c.From(2)...)
+		}
+	}},
+	{Names: "mise rtx op doppler infisical chamber aws-vault devbox envchain", Options: "c|config|command= e|env|environment= p|project=", Style: tool.Exact, Run: afterDashes},
+	{Names: "nix-shell", Options: "run|command= A|attr= I=", Style: tool.Exact, Run: func(c *tool.Call) {
+		if text, ok := c.Lookup("run"); ok {
+			c.Run(c.Sh(text))
+		}
+	}},
+	{Names: "nix", Style: tool.Raw, Run: func(c *tool.Call) {
+		if i := slices.IndexFunc(c.Operands, func(arg string) bool { return arg == "-c" || arg == "--command" }); i >= 0 {
+			c.Exec(c.From(i + 1)...)
+		}
+	}},
+	{Names: "dotenv dotenv-cli dotenvx env-cmd godotenv", Options: envFileOptions, Style: tool.InOrder | tool.Exact, Run: dotenv},
+}
+
+const (
+	pythonRunnerOptions = `with|w= with-requirements= with-editable= from= spec= p|python= project|P= directory|C= package= extra= group= env-file=
+		index= index-url= e|env|environment=`
+	envFileOptions = "e|f|file|env-file= c= v="
+)
+
+// splitIfOne hands a lone word with blanks in it to the shell, as Ruby's exec does.
+func splitIfOne(c *tool.Call, argv []string) []string {
+	if len(argv) == 1 && strings.Contains(argv[0], " ") {
+		return c.Sh(argv[0]).Argv
+	}
+	return argv
+}
+
+// runPackage runs the program that a package such as prisma@5 provides.
+func runPackage(c *tool.Call) {
+	if text, ok := c.Lookup("call"); ok {
+		c.Run(c.Sh(text))
+	}
+	if len(c.Operands) == 0 {
+		return
+	}
+	name := c.Operand(0)
+	if version := strings.LastIndexAny(name, "@="); version > 0 {
+		name = strings.TrimRight(name[:version], "=")
+	}
+	if program, ok := map[string]string{"netlify-cli": "netlify", "firebase-tools": "firebase", "aws-cdk": "cdk", "@railway/cli": "railway"}[name]; ok {
+		name = program
+	}
+	child := c.Child(slices.Concat([]string{name}, c.From(1))...)
+	loadEnv(c, child, c.Values("env-file"))
+	c.Run(child)
+}
+
+func runVerb(c *tool.Call) {
+	skip := 1
+	if c.Verb("tool run") {
+		skip = 2
+	} else if !c.Verb("run") {
+		return
+	}
+	c.Reparse(skip, pythonRunnerOptions, tool.InOrder|tool.Exact)
+	if dir := c.Value("directory"); dir != "" {
+		c.Chdir(dir)
+	}
+	if c.Has("m module") {
+		c.Operands = slices.Concat([]string{"python", "-m"}, c.Operands)
+	} else if first := c.Operand(0); strings.HasSuffix(first, ".py") || first == "-" {
+		c.Operands = slices.Concat([]string{"python"}, c.Operands)
+	}
+	runPackage(c)
+}
+
+// afterDashes is for the tools that load secrets or versions, and run what follows "--".
+func afterDashes(c *tool.Call) {
+	if text := c.Value("command"); c.Verb("run|exec|x") && strings.Contains(text, " ") {
+		c.Run(c.Sh(text))
+	}
+	if c.Dashes >= 0 {
+		c.Exec(c.From(c.Dashes)...)
+	}
+}
+
+func dotenv(c *tool.Call) {
+	if c.Verb("run") {
+		c.Reparse(1, envFileOptions, tool.InOrder|tool.Exact)
+	}
+	files := c.Values("f")
+	if stage := c.Value("c"); stage != "" {
+		files = append(files, ".env."+stage)
+	}
+	child := c.Child(c.Operands...)
+	loadEnv(c, child, append(files, ".env")[:max(1, len(files))])
+	assign(child, c.Values("v"))
+	c.Run(child)
+}
+
+// loadEnv gives child the variables in env files, where it has none of that name.
+func loadEnv(c *tool.Call, child *shell.Invocation, files []string) {
+	for _, file := range files {
+		text := c.Content(file).Text()
+		if word.HasHole(text) && c.Site().IsProduction(path.Base(file)) {
+			text = "NODE_ENV=production\nDATABASE_URL=//production"
+		}
+		for line := range strings.Lines(text[:min(len(text), maxList)]) {
+			name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+			if _, set := c.Env.Lookup(name); ok && !set && !strings.HasPrefix(name, "#") {
+				child.Setenv(name, strings.Trim(value, `"'`))
+			}
+		}
+	}
+}
+
+// npm is also pnpm and yarn, which run a script or a package's program by its bare name.
+func npm(c *tool.Call) {
+	if dir := c.Value("C"); dir != "" {
+		c.Chdir(dir)
+	}
+	switch verb := c.Operand(0); {
+	case tool.In(verb, "exec x dlx"):
+		if c.Name == "npm" {
+			c.Operands = c.From(1)
+		} else {
+			c.Reparse(1, "p|package=", tool.InOrder|tool.Exact)
+		}
+		runPackage(c)
+	case tool.In(verb, "run run-script rum urn"):
+		if c.Name != "npm" {
+			c.Reparse(1, "", tool.InOrder|tool.Exact)
+			c.Operands = slices.Concat([]string{verb}, c.Operands)
+		}
+		if !RunScript(c, c.Operand(1), c.From(2)) && c.Name == "yarn" {
+			c.Exec(c.From(1)...)
+		}
+	case tool.In(verb, "test t tst"):
+		RunScript(c, "test", c.From(1))
+	case tool.In(verb, "start stop restart"):
+		RunScript(c, verb, c.From(1))
+	case verb == "" || tool.In(verb, "install i ci"):
+		if !c.Has("ignore-scripts g global") && len(c.Operands) < 2 && (verb != "" || c.Name == "yarn" && len(c.Options) == 0) {
+			RunScript(c, "install", nil)
+			RunScript(c, "prepare", nil)
+		}
+	case c.Name != "npm" && !tool.In(verb, "add remove rm link unlink ln init info view why list ls publish pack patch config cache up update upgrade audit"):
+		if !RunScript(c, verb, c.From(1)) {
+			runOperands(c)
+		}
+	}
+}
+
+// RunScript judges a script of the nearest package.json, with its pre and post scripts, and reports whether there is one.
+func RunScript(c *tool.Call, name string, args []string) bool {
+	folder := c.Dir
+	for c.Stat(folder+"/package.json") == tool.Missing && folder != "/" {
+		folder = path.Dir(folder)
+	}
+	text, _ := c.World().Script(c.At(folder + "/package.json"))
+	var manifest struct{ Scripts map[string]string }
+	if text == "" || json.Unmarshal([]byte(text), &manifest) != nil || c.Env.Get("npm_lifecycle_event") == name && c.Env.Get("npm_package_json") == folder {
+		return false
+	}
+	for _, step := range [...]string{"pre" + name, name, "post" + name} {
+		command, ok := manifest.Scripts[step]
+		if !ok {
+			continue
+		}
+		if step == name {
+			command += quoted(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" }))
+		}
+		child := c.Sh(word.Clean(command))
+		child.Dir, child.Env = folder, child.Env.With("npm_lifecycle_event", name).With("npm_package_json", folder)
+		c.Run(child)
+	}
+	_, ok := manifest.Scripts[name]
+	return ok
+}

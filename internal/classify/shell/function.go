@@ -1,0 +1,173 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"wardsh/internal/action"
+	"wardsh/internal/classify/word"
+)
+
+// exportedFunctionPrefix starts the name of the variable in which bash hands a function down.
+const exportedFunctionPrefix = "BASH_FUNC_"
+
+type function struct {
+	name   string
+	body   *syntax.Stmt
+	source *source
+	called bool
+
+	// variables are those that the body names, and seen the calls already read; both only once work runs short.
+	variables []string
+	seen      map[string]bool
+}
+
+func (fn *function) text() string { return "() " + restore(fn.source.slice(fn.body)) }
+
+// A frame is one call of a function.
+type frame struct {
+	function          *function
+	outer             *frame
+	hidden            []assignment // what its locals replaced
+	conditions, forks int          // the shell's counts when it was called
+}
+
+// hide notes the variable that a local replaces, and reports whether it is new.
+func (f *frame) hide(name string, old *value) bool {
+	if slices.ContainsFunc(f.hidden, func(a assignment) bool { return a.name == name }) {
+		return false
+	}
+	f.hidden = append(f.hidden, assignment{name, old})
+	return true
+}
+
+func (s *Shell) declareFunction(declaration *syntax.FuncDecl) {
+	names := declaration.Names
+	if declaration.Name != nil {
+		names = []*syntax.Lit{declaration.Name}
+	}
+	if len(names) == 0 {
+		s.statement(declaration.Body) // zsh runs an anonymous function at once
+	}
+	for _, name := range names {
+		fn := &function{name: name.Value, body: declaration.Body, source: s.source}
+		if s.source.outermost && s.frame == nil {
+			s.defined = append(s.defined, fn)
+		}
+		s.put(functionPrefix+name.Value, &value{states: []state{{function: fn}}})
+		if name.Value == "command_not_found_handle" {
+			s.someday(func() { s.call(fn, []string{word.Unknown}, nil) })
+		}
+	}
+}
+
+// function returns the function of that name, or nil.
+func (s *Shell) function(name string) *function {
+	key := functionPrefix + name
+	if s.table[key] == nil {
+		body, inherited := s.start.Env.Lookup(exportedFunctionPrefix + name + "%%")
+		if !inherited || s.expanding[key] {
+			return nil
+		}
+		defer s.enter(key)()
+		if s.adopt(name + " " + body); s.table[key] == nil {
+			return nil
+		}
+		s.table[key].exported = true
+	}
+	return s.pick(key, s.table[key]).function
+}
+
+// maxRecursion is how many calls of one function are read inside one another.
+const maxRecursion = 2
+
+func (s *Shell) call(fn *function, args []string, sources []Source) outcome {
+	fn.called = true
+	if s.recursesTooFar(fn) || s.repeats(fn, args) {
+		s.print(unknownText())
+		return outcome{}
+	}
+	s.ctx.Descend()
+	defer s.ctx.Ascend()
+	source, picks, loops := s.source, s.picker, s.loops
+	s.frame = &frame{function: fn, outer: s.frame, conditions: s.conditions, forks: s.forks}
+	s.frame.hide(paramsKey, s.table[paramsKey])
+	s.put(paramsKey, array(args, sources))
+	s.source, s.picker, s.loops = fn.source, nil, min(loops, 1)
+
+	result := s.statement(fn.body)
+
+	for _, old := range s.frame.hidden {
+		s.put(old.name, old.value)
+	}
+	s.frame, s.source, s.picker, s.loops = s.frame.outer, source, picks, loops
+	if result.jump != exitJump {
+		result.jump = noJump
+	}
+	result.mayJump = noJump
+	return result
+}
+
+// recursesTooFar ends recursion, and reports the kind that forks without end.
+func (s *Shell) recursesTooFar(fn *function) bool {
+	depth := 0
+	for f := s.frame; f != nil; f = f.outer {
+		if f.function != fn {
+			continue
+		}
+		if s.forks > f.forks && s.conditions == f.conditions {
+			s.ctx.World.Report(action.Finding{
+				Action: action.FSForkBomb, Host: s.start.Host,
+				Reason: "starts copies of itself without end, until the machine stops answering",
+			})
+			return true
+		}
+		depth++
+	}
+	return depth >= maxRecursion || depth > 0 && s.ctx.thrifty()
+}
+
+// repeats reports, once work runs short, whether the same call has been read
+// before: the same arguments, and the same values in the variables that the body names.
+func (s *Shell) repeats(fn *function, args []string) bool {
+	if !s.ctx.thrifty() {
+		return false
+	}
+	if fn.seen == nil {
+		fn.seen, fn.variables = map[string]bool{}, namedVariables(fn.source.slice(fn.body))
+	}
+	var key strings.Builder
+	key.WriteString(strings.Join(args, "\x00"))
+	for _, name := range fn.variables {
+		if held := s.table[name]; held != nil {
+			for _, st := range held.states {
+				key.WriteString("\x01" + strings.Join(st.items, "\x00"))
+			}
+		}
+	}
+	s.ctx.Spend(1 + len(fn.variables)/4 + key.Len()/64)
+	seen := fn.seen[key.String()]
+	fn.seen[key.String()] = true
+	return seen
+}
+
+// namedVariables returns the variables that a function's text expands, apart from its locals.
+func namedVariables(text string) []string {
+	names := []string{folderKey}
+	for after := range strings.SplitSeq(text, "$") {
+		after = strings.TrimLeft(after, "{!#")
+		end := strings.IndexFunc(after, func(r rune) bool { return !syntax.ValidName("_" + string(r)) })
+		if end < 0 {
+			end = len(after)
+		}
+		if name := after[:end]; syntax.ValidName(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return strings.Contains(text, "local "+name+"\n") || strings.Contains(text, "local "+name+"=")
+	})
+}

@@ -1,0 +1,173 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"wardsh/internal/classify/word"
+)
+
+// maxRounds is how often a while loop is followed while its condition is known to hold.
+const maxRounds = 200
+
+// round runs a loop's body once, and reports whether the loop surely ends.
+func (s *Shell) round(body []*syntax.Stmt, total *outcome) (ends bool) {
+	s.loops++
+	result := s.block(body)
+	s.loops--
+	if result.jump > breakJump {
+		total.jump = result.jump
+	}
+	if result.mayJump > breakJump {
+		total.mayJump = result.mayJump
+	}
+	return result.jump >= breakJump
+}
+
+func (s *Shell) whileLoop(loop *syntax.WhileClause) (total outcome) {
+	holds := func() truth {
+		if loop.Until {
+			return s.block(loop.Cond).status.not()
+		}
+		return s.block(loop.Cond).status
+	}
+	for round := 0; ; round++ {
+		mark, offset := len(s.trail), s.stdin.offset
+		switch status := holds(); {
+		case status == no && round == 0:
+			s.skip(func() outcome { return s.block(loop.Do) })
+			return total
+		case status == no:
+			return total
+		case status == maybe || round == maxRounds || round > 0 && s.ctx.thrifty() && s.stdin.offset == offset:
+			return s.repeat(loop.Do, func() { holds() })
+		}
+		if s.round(loop.Do, &total) {
+			return total
+		}
+		if s.stdin.offset != offset {
+			round = 0 // Each line of known input is read: the input's length bounds those rounds.
+		} else if len(s.trail) == mark {
+			return total // Nothing changed, so every further round is the same.
+		} else if !s.counts(loop.Cond) {
+			return s.repeat(loop.Do, func() { holds() })
+		}
+	}
+}
+
+// counts reports whether a condition looks at anything, unlike `while true`.
+func (s *Shell) counts(condition []*syntax.Stmt) bool {
+	text := s.source.slice(condition[len(condition)-1])
+	return strings.ContainsAny(text, "$(") || strings.Contains(text, "getopts") || s.source.file != "" && len(s.get(paramsKey).states) == 1
+}
+
+// repeat reads a body that runs any number of times: once, and again with what that changed.
+func (s *Shell) repeat(body []*syntax.Stmt, next func()) (total outcome) {
+	mark := len(s.trail)
+	once := func() outcome {
+		var result outcome
+		s.round(body, &result)
+		return result
+	}
+	total = s.perhaps(once)
+	if len(s.trail) > mark && s.loops < 2 && !s.ctx.thrifty() {
+		next()
+		s.perhaps(once)
+	}
+	// Later rounds may leave other values, so no test on these may be taken as settled.
+	for _, change := range s.takeChanges(mark) {
+		if change.name[0] != 0 && len(change.value.states) > 1 {
+			change.value = either(change.value, scalar(word.Unknown, nil))
+		}
+		s.put(change.name, change.value)
+	}
+	return outcome{mayJump: total.mayJump}
+}
+
+func (s *Shell) forLoop(loop *syntax.ForClause) (total outcome) {
+	over, ok := loop.Loop.(*syntax.WordIter)
+	if !ok {
+		counting := loop.Loop.(*syntax.CStyleLoop)
+		for _, expression := range [...]syntax.ArithmExpr{counting.Init, counting.Cond, counting.Post} {
+			s.arithmetic(expression)
+		}
+		s.forget(counting.Post)
+		return s.repeat(loop.Do, func() {})
+	}
+	items, sources, exact := s.loopItems(over)
+	if len(items) == 0 {
+		s.skip(func() outcome {
+			s.set(over.Name.Value, scalar(word.Unknown, nil))
+			return s.block(loop.Do)
+		})
+		return total
+	}
+	for len(items) > 0 {
+		// When work is running short, inner loops take their items several at a time.
+		batch := 1
+		if s.ctx.thrifty() && s.loops > 0 {
+			batch = min(len(items), maxStates)
+		}
+		var item *value
+		for _, text := range items[:batch] {
+			item = either(item, scalar(text, sources))
+		}
+		s.set(over.Name.Value, item)
+		if exact && !loop.Select && batch == 1 && word.Known(items[0]) {
+			var result outcome
+			ends := s.round(loop.Do, &result)
+			if total.jump, total.mayJump = result.jump, max(total.mayJump, result.mayJump); ends {
+				if s.source.file != "" {
+					return total
+				}
+				exact = false
+			}
+		} else {
+			total.mayJump = max(total.mayJump, s.perhaps(func() (result outcome) {
+				s.round(loop.Do, &result)
+				return result
+			}).mayJump)
+		}
+		items = items[batch:]
+	}
+	return total
+}
+
+// maxGlobItems is how many of a glob's real matches a loop visits, beside the pattern itself.
+const maxGlobItems = 32
+
+// loopItems returns what a for loop goes over, and whether that is the only list that it may be.
+func (s *Shell) loopItems(over *syntax.WordIter) (items []string, sources []Source, exact bool) {
+	readings := 0
+	s.each(func() outcome {
+		readings++
+		var list fields
+		if over.InPos.IsValid() {
+			list = s.fields(over.Items)
+		} else {
+			params := s.get(paramsKey)
+			list = fields{words: s.pick(paramsKey, params).items, sources: params.sources}
+		}
+		sources = MergeSources(sources, list.sources)
+		for _, item := range list.words {
+			if word.IsGlob(item) {
+				matches := s.ctx.World.Glob(s.at(item))
+				items = append(items, matches[:min(len(matches), maxGlobItems)]...)
+			}
+			items = append(items, item)
+		}
+		return outcome{}
+	})
+	// One number is as good as another, so a long count is read by its first few.
+	numbers, all := 0, len(items)
+	items = slices.DeleteFunc(items, func(item string) bool {
+		if item == "" || strings.Trim(item, "0123456789") != "" {
+			return false
+		}
+		numbers++
+		return numbers > rangeSample
+	})
+	return items, sources, readings == 1 && len(items) == all
+}

@@ -1,0 +1,239 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// This file mends text that the parser accepts but reads otherwise than bash.
+// The disagreements that leave the structure intact are settled where the nodes are read.
+
+// mendMisreading rewrites the first such place at or after from. One at a time,
+// since what follows it may have been misread too.
+func (c *Context) mendMisreading(p parsed, from int) (text string, next int, mended bool) {
+	text = p.text
+	if !strings.Contains(text, "\\\n") && !strings.Contains(text, "<<") {
+		return text, 0, false
+	}
+	var found *landmarks
+	survey := func() *landmarks {
+		if found == nil {
+			found = surveyOf(p)
+		}
+		return found
+	}
+	heredoc := len(text)
+	if hasOddDelimiter(text[min(from, len(text)):]) {
+		heredoc = survey().oddHeredoc(from, heredoc)
+	}
+	for at := from; ; at += 2 {
+		i := strings.Index(text[min(at, heredoc):heredoc], "\\\n")
+		if i < 0 {
+			break
+		}
+		at += i
+		line := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
+		if strings.Contains(line, "#") && survey().endsComment(at) {
+			return text[:at] + " " + text[at+1:], at, true
+		}
+		if splitsToken(line, text[at+2:]) && !survey().inLiteral(at) {
+			return text[:at] + text[at+2:], at, true
+		}
+	}
+	if heredoc < len(text) {
+		if start, end, delimiter := c.delimiterAt(text, heredoc); delimiter != "" {
+			return text[:start] + quoteDelimiter(delimiter) + text[end:], start, true
+		}
+	}
+	return text, 0, false
+}
+
+func quoteDelimiter(delimiter string) string {
+	if strings.Contains(delimiter, "'") {
+		return `"` + delimiter + `"`
+	}
+	return "'" + delimiter + "'"
+}
+
+// splitsToken reports whether a line continuation between line and after could
+// join an operator, an assignment or the last line of a here-document.
+func splitsToken(line, after string) bool {
+	if escapes := len(line) - len(strings.TrimRight(line, `\`)); escapes%2 == 1 {
+		return false
+	}
+	line = strings.TrimLeft(line, "\t")
+	if line == "" {
+		return true
+	}
+	if after == "" || after[0] == ' ' || after[0] == '\t' {
+		return false
+	}
+	last := line[len(line)-1]
+	return !strings.ContainsAny(line, " \t\"'=") || strings.IndexByte("$&|;<>(){[!@*?+=", last) >= 0 ||
+		last != ' ' && strings.IndexByte("=(+[<>", after[0]) >= 0 ||
+		strings.Contains(line[strings.LastIndexAny(line, " \t")+1:], "$")
+}
+
+// hasOddDelimiter is a quick test for a here-document whose delimiter may be quoted only in part, or as $'…'.
+func hasOddDelimiter(text string) bool {
+	for {
+		_, after, ok := strings.Cut(text, "<<")
+		if !ok {
+			return false
+		}
+		text = strings.TrimLeft(after, "<- \t")
+		delimiter := text
+		if end := strings.IndexAny(text, " \t\n;|&<>)"); end >= 0 {
+			delimiter = text[:end]
+		}
+		inner := delimiter
+		if len(inner) > 2 && (inner[0] == '\'' || inner[0] == '"') && inner[len(inner)-1] == inner[0] {
+			inner = inner[1 : len(inner)-1]
+		}
+		if !strings.HasPrefix(after, "<") && strings.ContainsAny(inner, `'"`) {
+			return true
+		}
+	}
+}
+
+// delimiterAt returns the span and the meaning of the delimiter of the here-document operator at offset.
+func (c *Context) delimiterAt(text string, offset int) (start, end int, delimiter string) {
+	after := strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(text[offset:], "0123456789<"), "-"), " \t")
+	start = len(text) - len(after)
+	for w, err := range c.parser(Bash).WordsSeq(c.reader(after)) {
+		if err != nil {
+			break
+		}
+		end = start + int(w.End().Offset())
+		for _, part := range w.Parts {
+			delimiter += literalOf(part)
+		}
+		break
+	}
+	return start, end, delimiter
+}
+
+func literalOf(part syntax.WordPart) string {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return unescape(part.Value, "")
+	case *syntax.SglQuoted:
+		if part.Dollar {
+			return ansiC(part.Value)
+		}
+		return part.Value
+	case *syntax.DblQuoted:
+		text := ""
+		for _, inner := range part.Parts {
+			text += literalOf(inner)
+		}
+		return text
+	}
+	return ""
+}
+
+// landmarks are the places in a parse that decide what a line continuation means.
+type landmarks struct {
+	commentEnds map[int]bool // offsets of the backslashes that end a comment after code
+	literals    [][2]int     // spans in which a backslash is only a backslash
+	heredocs    []int        // offsets of the operators with odd delimiters
+	parsedTo    int
+	text        string
+}
+
+// maxTreeDepth bounds a walk down the left spine of a very long list or sum.
+const maxTreeDepth = 100_000
+
+func surveyOf(p parsed) *landmarks {
+	found := &landmarks{commentEnds: map[int]bool{}, parsedTo: len(p.text), text: p.text}
+	depth := 0
+	visit := func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		if depth++; depth > maxTreeDepth {
+			panic(tooDeep)
+		}
+		found.note(node)
+		return true
+	}
+	for _, stmt := range p.stmts {
+		syntax.Walk(stmt, visit)
+	}
+	if p.err != nil {
+		_, rest := p.split()
+		found.parsedTo = len(p.text) - len(rest)
+		if offset, _ := p.failure(); p.openHeredoc() && hasOddDelimiter(firstLine(p.text[offset:])) {
+			found.heredocs = append(found.heredocs, offset)
+		}
+	}
+	return found
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+func (l *landmarks) note(node syntax.Node) {
+	switch node := node.(type) {
+	case *syntax.Comment:
+		start := min(int(node.Hash.Offset()), len(l.text))
+		before := strings.TrimRight(l.text[:start], " \t")
+		alone := before == "" || strings.HasSuffix(before, "\n") && !strings.HasSuffix(before, "\\\n")
+		end := start + len(firstLine(l.text[start:]))
+		l.commentEnds[end-1] = !alone
+		l.literals = append(l.literals, [2]int{start, end})
+	case *syntax.SglQuoted:
+		l.literals = append(l.literals, [2]int{int(node.Pos().Offset()), int(node.End().Offset())})
+	case *syntax.Redirect:
+		if node.Op != syntax.Hdoc && node.Op != syntax.DashHdoc || !quotedDelimiter(node.Word) {
+			return
+		}
+		single, _ := node.Word.Parts[0].(*syntax.SglQuoted)
+		double, _ := node.Word.Parts[0].(*syntax.DblQuoted)
+		if len(node.Word.Parts) > 1 || single != nil && single.Dollar || double != nil && double.Dollar {
+			l.heredocs = append(l.heredocs, int(node.OpPos.Offset()))
+		}
+		if node.Hdoc != nil {
+			l.literals = append(l.literals, [2]int{int(node.Hdoc.Pos().Offset()), int(node.Hdoc.End().Offset())})
+		}
+	}
+}
+
+func quotedDelimiter(delimiter *syntax.Word) bool {
+	literal := delimiter.Lit()
+	return literal == "" || strings.Contains(literal, `\`)
+}
+
+// endsComment reports whether the backslash at offset ends a comment. Where the
+// parse failed there is no tree to ask, and a # that starts a word is taken for one.
+func (l *landmarks) endsComment(offset int) bool {
+	if offset < l.parsedTo || l.commentEnds[offset] {
+		return l.commentEnds[offset]
+	}
+	line := " " + l.text[strings.LastIndexByte(l.text[:offset], '\n')+1:offset]
+	code, _, found := strings.Cut(strings.NewReplacer("\t", " ", ";", " ").Replace(line), " #")
+	return found && strings.Count(code, "'")%2 == 0 && strings.Count(code, `"`)%2 == 0
+}
+
+func (l *landmarks) inLiteral(offset int) bool {
+	for _, span := range l.literals {
+		if span[0] <= offset && offset < span[1] {
+			return true
+		}
+	}
+	return false
+}
+
+// oddHeredoc returns the first odd here-document operator between from and none, or none.
+func (l *landmarks) oddHeredoc(from, none int) int {
+	for _, offset := range l.heredocs {
+		if offset >= from {
+			none = min(none, offset)
+		}
+	}
+	return none
+}

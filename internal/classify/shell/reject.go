@@ -1,0 +1,189 @@
+package shell
+
+import (
+	"os/exec"
+	"strings"
+
+	"wardsh/internal/classify/word"
+)
+
+// This file deals with text that the parser rejects, though the real shell may not.
+
+// maxRepairs bounds how many separate gaps are bridged in one text.
+const maxRepairs = 64
+
+// repair rewrites valid bash that the parser has no grammar for, into text that
+// runs the same commands. It returns the parse that got furthest.
+func (c *Context) repair(p parsed, dialect Dialect, atEnd bool) parsed {
+	for range maxRepairs {
+		if p.err == nil {
+			break
+		}
+		offset, _ := p.failure()
+		improved := false
+		for _, candidate := range c.repairsAt(p, offset, atEnd) {
+			next := c.parse(candidate, dialect)
+			if next.err != nil {
+				// Compared from the end, since a repair changes the length before the error.
+				if at, _ := next.failure(); len(next.text)-at >= len(p.text)-offset {
+					continue
+				}
+			}
+			p, improved = next, true
+			break
+		}
+		if !improved {
+			break
+		}
+	}
+	return p
+}
+
+func (c *Context) repairsAt(p parsed, offset int, atEnd bool) (candidates []string) {
+	text := p.text
+	replace := func(start, end int, with string) { candidates = append(candidates, text[:start]+with+text[end:]) }
+	if p.openHeredoc() {
+		_, end, delimiter := c.delimiterAt(text, offset)
+		// Inside $( ), bash lets the closing parenthesis follow the delimiter.
+		if i := strings.Index(text[end:], "\n"+delimiter+")"); i >= 0 && delimiter != "" {
+			at := end + i + 1 + len(delimiter)
+			replace(at, at, "\n")
+		} else if atEnd {
+			replace(len(text), len(text), "\n"+delimiter+"\n")
+		}
+		return candidates
+	}
+	lineStart := strings.LastIndexByte(text[:offset], '\n') + 1
+	lineEnd := offset + len(firstLine(text[offset:]))
+	upTo := min(offset+len("$(("), lineEnd)
+	if open := strings.LastIndex(text[:upTo], "(("); open >= 0 {
+		inner, outer := closing(text, open+1), closing(text, open)
+		switch {
+		case outer < offset:
+		case outer != inner+1:
+			replace(open+1, open+1, " ") // two subshells, not arithmetic
+		case open > 0 && text[open-1] == '$':
+			replace(open-1, outer+1, opaque(text[open+2:inner]))
+		default:
+			replace(open, outer+1, ": "+opaque(text[open+2:inner]))
+		}
+	}
+	if open := strings.LastIndexByte(text[lineStart:upTo], '['); open >= 0 {
+		open += lineStart
+		if end := closing(text, open); end >= offset && !strings.Contains(text[open:end], `"`) {
+			replace(open+1, end, `"`+text[open+1:end]+`"`) // the key of an associative array
+		}
+	}
+	if open := strings.LastIndex(text[:upTo], "${"); open >= 0 {
+		if end := closing(text, open+1); end >= offset {
+			replace(open, end+1, opaque(text[open+2:end])) // bash finds a bad substitution only when it runs it
+		}
+	}
+	if bang := strings.LastIndex(text[lineStart:min(offset+2, lineEnd)], "! "); bang >= 0 {
+		replace(lineStart+bang, lineStart+bang+1, " ")
+	}
+	if let := strings.LastIndex(text[lineStart:min(offset+len("let "), lineEnd)], "let "); let >= 0 {
+		replace(lineStart+let, lineStart+let, `\`)
+	}
+	if tick := strings.LastIndexByte(text[:min(offset+1, len(text))], '`'); tick >= 0 {
+		// Bash reads what is between backquotes only when it runs it.
+		if strings.Count(text[:tick], "`")%2 == 1 {
+			tick = strings.LastIndexByte(text[:tick], '`')
+		}
+		if length := strings.IndexByte(text[tick+1:], '`'); length >= 0 && !strings.HasPrefix(text[tick:], "`eval '") {
+			replace(tick, tick+length+2, "$(eval "+word.Quote(unescape(text[tick+1:tick+1+length], "$`\\"))+")")
+		}
+	}
+	return candidates
+}
+
+// opaque returns a word of unknown value that still makes the substitutions in text.
+func opaque(text string) string {
+	return "${RANDOM%" + strings.NewReplacer("'", " ", `"`, " ").Replace(text) + "}"
+}
+
+// closing returns the offset of the bracket that closes the one at open, or -1.
+func closing(text string, open int) int {
+	opener := text[open]
+	closer := ")]}"[strings.IndexByte("([{", opener)]
+	depth := 0
+	for i := open; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case opener:
+			depth++
+		case closer:
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// secondOpinion is what asking the real shell costs.
+const secondOpinion = 20_000
+
+// accepts asks the real shell whether text is valid, without running any of it.
+// With no shell to ask, the parser's word stands.
+func (c *Context) accepts(text string, dialect Dialect) bool {
+	_, ok := c.askShell(text, dialect, "-n")
+	return ok
+}
+
+// reprint returns text as bash prints it back, in the plainest syntax. Before
+// version 5 it cannot. If it meets an error, what came before is still printed.
+func (c *Context) reprint(text string) (plain string, ok bool) {
+	return c.askShell(text, Bash, "--pretty-print")
+}
+
+func (c *Context) askShell(text string, dialect Dialect, mode string) (output string, ok bool) {
+	c.Spend(secondOpinion + len(text)/16)
+	// Only the system's folders: the caller's PATH may lead to wardsh, or to the text's own files.
+	name, args := "bash", []string{mode, "-O", "extglob", "/dev/stdin"}
+	if dialect == Zsh {
+		name, args = "zsh", []string{"-f", mode, "/dev/stdin"}
+	}
+	for _, folder := range [...]string{"/opt/homebrew/bin/", "/usr/local/bin/", "/bin/", "/usr/bin/", "/run/current-system/sw/bin/"} {
+		if program, err := exec.LookPath(folder + name); err == nil {
+			command := exec.Command(program, args...)
+			// An empty environment, since even these modes would run BASH_ENV.
+			command.Env, command.Dir, command.Stdin = []string{}, "/", strings.NewReader(restore(text))
+			printed, err := command.Output()
+			return normalise(string(printed)), err == nil
+		}
+	}
+	return "", false
+}
+
+// salvage judges text that no parser to hand can read, as foreign code: line by
+// line, and where a line will not parse either, each stretch between separators.
+func (s *Shell) salvage(from source, text string) {
+	line := from.firstLine
+	for rest := text; rest != ""; line++ {
+		var next string
+		next, rest, _ = strings.Cut(rest, "\n")
+		from.firstLine = line
+		if s.tryPiece(from, next) {
+			continue
+		}
+		for piece := range strings.FieldsFuncSeq(next, func(r rune) bool { return strings.ContainsRune(";&|()`", r) }) {
+			piece = strings.TrimLeft(piece, " \t{!")
+			for _, keyword := range [...]string{"if ", "then ", "elif ", "else ", "while ", "until ", "do ", "time ", "{ "} {
+				piece = strings.TrimPrefix(piece, keyword)
+			}
+			if !s.tryPiece(from, piece) {
+				s.tryPiece(from, strings.NewReplacer(`"`, "", "'", "", "${", "", "<<", "<").Replace(piece))
+			}
+		}
+	}
+}
+
+func (s *Shell) tryPiece(from source, text string) bool {
+	p := s.ctx.parseOnce(text, s.dialect)
+	if p.err == nil {
+		s.perhaps(func() outcome { return s.runParsed(from, p.text, p.stmts) })
+	}
+	return p.err == nil
+}
