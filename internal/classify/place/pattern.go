@@ -39,7 +39,7 @@ func (t *target) name() string {
 // pointed reports whether a name, which may be a glob, starts with enough letters to mean something.
 func pointed(name string) bool { return word.Known(name) || len(word.Prefix(name)) >= 3 }
 
-func (t *target) relation(pattern string) relation {
+func (t *target) relation(pattern string, own bool) relation {
 	floating, ok := strings.CutPrefix(pattern, "**/")
 	if !ok {
 		if !t.rooted {
@@ -55,7 +55,7 @@ func (t *target) relation(pattern string) relation {
 			continue
 		}
 		found := relate(floating, t.elements[i:], false)
-		if found > above || found == above && sure {
+		if found == same || found == parent && own || sure {
 			closest = max(closest, found)
 		}
 	}

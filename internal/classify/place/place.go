@@ -104,7 +104,7 @@ func (j *Judge) IsFolder(at shell.Location) bool {
 	}
 	for i := range places {
 		for pattern := range strings.FieldsSeq(places[i].patterns) {
-			if found := a.target.relation(pattern); found == parent || found == above {
+			if found := a.target.relation(pattern, places[i].own); found == parent || found == above {
 				return true
 			}
 		}
@@ -154,7 +154,7 @@ func (a *access) homeLength(lower string) int {
 func (a *access) reaches(p *place) bool {
 	a.relation = unrelated
 	for pattern := range strings.FieldsSeq(p.patterns) {
-		a.relation = max(a.relation, a.target.relation(pattern))
+		a.relation = max(a.relation, a.target.relation(pattern, p.own))
 	}
 	// The names of a copy that is made by a glob are those of the source, not all that the glob could match.
 	copied := word.IsGlob(a.From.Path)

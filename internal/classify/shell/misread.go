@@ -33,11 +33,18 @@ func (c *Context) mendMisreading(p parsed, from int) (text string, next int, men
 			break
 		}
 		at += i
-		line := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
-		if strings.Contains(line, "#") && survey().endsComment(at) {
-			return text[:at] + " " + text[at+1:], at, true
+		start := strings.LastIndexByte(text[:at], '\n') + 1
+		line, comment := text[start:at], -1
+		if strings.Contains(line, "#") {
+			comment = survey().comment(start, at)
 		}
-		if splitsToken(line, text[at+2:]) && !survey().inLiteral(at) {
+		switch {
+		case comment >= 0:
+			// The parser carries a command on past the comment; on a line by itself there is none to carry.
+			if strings.TrimSpace(text[start:comment]) != "" || strings.HasSuffix(text[:start], "\\\n") {
+				return text[:at] + " " + text[at+1:], at, true
+			}
+		case splitsToken(line, text[at+2:]) && !survey().verbatim[at]:
 			return text[:at] + text[at+2:], at, true
 		}
 	}
@@ -135,18 +142,20 @@ func literalOf(part syntax.WordPart) string {
 
 // landmarks are the places in a parse that decide what a line continuation means.
 type landmarks struct {
-	commentEnds map[int]bool // offsets of the backslashes that end a comment after code
-	literals    [][2]int     // spans in which a backslash is only a backslash
-	heredocs    []int        // offsets of the operators with odd delimiters
-	parsedTo    int
-	text        string
+	text     string
+	parsedTo int
+	// hashes are the offsets of each # that is part of a word, and so starts no comment.
+	hashes map[int]bool
+	// verbatim are the offsets of the backslashes that are only backslashes, at the end of a line.
+	verbatim map[int]bool
+	heredocs []int // offsets of the operators with odd delimiters
 }
 
 // maxTreeDepth bounds a walk down the left spine of a very long list or sum.
 const maxTreeDepth = 100_000
 
 func surveyOf(p parsed) *landmarks {
-	found := &landmarks{commentEnds: map[int]bool{}, parsedTo: len(p.text), text: p.text}
+	found := &landmarks{text: p.text, parsedTo: len(p.text), hashes: map[int]bool{}, verbatim: map[int]bool{}}
 	depth := 0
 	visit := func(node syntax.Node) bool {
 		if node == nil {
@@ -179,15 +188,11 @@ func firstLine(text string) string {
 
 func (l *landmarks) note(node syntax.Node) {
 	switch node := node.(type) {
-	case *syntax.Comment:
-		start := min(int(node.Hash.Offset()), len(l.text))
-		before := strings.TrimRight(l.text[:start], " \t")
-		alone := before == "" || strings.HasSuffix(before, "\n") && !strings.HasSuffix(before, "\\\n")
-		end := start + len(firstLine(l.text[start:]))
-		l.commentEnds[end-1] = !alone
-		l.literals = append(l.literals, [2]int{start, end})
+	case *syntax.Lit:
+		l.mark(l.hashes, node, "#")
 	case *syntax.SglQuoted:
-		l.literals = append(l.literals, [2]int{int(node.Pos().Offset()), int(node.End().Offset())})
+		l.mark(l.hashes, node, "#")
+		l.mark(l.verbatim, node, "\\\n")
 	case *syntax.Redirect:
 		if node.Op != syntax.Hdoc && node.Op != syntax.DashHdoc || !quotedDelimiter(node.Word) {
 			return
@@ -198,7 +203,7 @@ func (l *landmarks) note(node syntax.Node) {
 			l.heredocs = append(l.heredocs, int(node.OpPos.Offset()))
 		}
 		if node.Hdoc != nil {
-			l.literals = append(l.literals, [2]int{int(node.Hdoc.Pos().Offset()), int(node.Hdoc.End().Offset())})
+			l.mark(l.verbatim, node.Hdoc, "\\\n")
 		}
 	}
 }
@@ -208,24 +213,33 @@ func quotedDelimiter(delimiter *syntax.Word) bool {
 	return literal == "" || strings.Contains(literal, `\`)
 }
 
-// endsComment reports whether the backslash at offset ends a comment. Where the
-// parse failed there is no tree to ask, and a # that starts a word is taken for one.
-func (l *landmarks) endsComment(offset int) bool {
-	if offset < l.parsedTo || l.commentEnds[offset] {
-		return l.commentEnds[offset]
+// mark notes each offset within node at which text stands.
+func (l *landmarks) mark(offsets map[int]bool, node syntax.Node, text string) {
+	at, end := int(node.Pos().Offset()), min(int(node.End().Offset()), len(l.text))
+	for ; at < end; at++ {
+		i := strings.Index(l.text[at:end], text)
+		if i < 0 {
+			return
+		}
+		at += i
+		offsets[at] = true
 	}
-	line := " " + l.text[strings.LastIndexByte(l.text[:offset], '\n')+1:offset]
-	code, _, found := strings.Cut(strings.NewReplacer("\t", " ", ";", " ").Replace(line), " #")
-	return found && strings.Count(code, "'")%2 == 0 && strings.Count(code, `"`)%2 == 0
 }
 
-func (l *landmarks) inLiteral(offset int) bool {
-	for _, span := range l.literals {
-		if span[0] <= offset && offset < span[1] {
-			return true
+// comment returns the offset of the comment on the line from start to end, or -1.
+// Where the parse failed there is no tree to ask, and quotes are counted instead.
+func (l *landmarks) comment(start, end int) int {
+	quotes := 0
+	for at := start; at < end; at++ {
+		switch c := l.text[at]; {
+		case c == '\'' || c == '"':
+			quotes++
+		case c != '#' || at > start && strings.IndexByte(" \t;&|()", l.text[at-1]) < 0:
+		case at < l.parsedTo && !l.hashes[at], at >= l.parsedTo && quotes%2 == 0:
+			return at
 		}
 	}
-	return false
+	return -1
 }
 
 // oddHeredoc returns the first odd here-document operator between from and none, or none.

@@ -105,7 +105,7 @@ func (c *Context) reader(text string) io.Reader {
 func (c *Context) parser(dialect Dialect) *syntax.Parser {
 	if c.parsers[dialect] == nil {
 		variant := [...]syntax.LangVariant{Bash: syntax.LangBash, Zsh: syntax.LangZsh}[dialect]
-		c.parsers[dialect] = syntax.NewParser(syntax.Variant(variant), syntax.KeepComments(true))
+		c.parsers[dialect] = syntax.NewParser(syntax.Variant(variant))
 	}
 	return c.parsers[dialect]
 }

@@ -25,7 +25,7 @@ var deployTools = []tool.Tool{
 	{Names: "pulumi", Options: "s|stack= C|cwd= color= m|message= c|config= t|target= v|verbose=", Style: tool.Modern, Safe: "h preview-only", Network: true, Run: func(c *tool.Call) {
 		platform{name: "pulumi", options: "stack", variables: "PULUMI_STACK", stack: "destroy|down|dn, stack rm|remove", deploy: "up|update"}.judge(c)
 	}},
-	{Names: "cdk aws-cdk cdktf", Options: "a|app= c|context= profile= r|role-arn= o|output= require-approval= parameters=", Style: tool.Modern, Safe: "h no-execute", Network: true,
+	{Names: "cdk aws-cdk", Options: "a|app= c|context= profile= r|role-arn= o|output= require-approval= parameters=", Style: tool.Modern, Safe: "h no-execute", Network: true,
 		Run: func(c *tool.Call) {
 			actsAs(c, "profile", "AWS_PROFILE")
 			targets := []string{cmp.Or(c.Value("profile"), c.Env.Get("AWS_PROFILE"))}

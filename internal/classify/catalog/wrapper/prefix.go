@@ -24,7 +24,7 @@ var prefixTools = []tool.Tool{
 	{Names: "chrt", Options: "T|sched-runtime= P|sched-period= D|sched-deadline= p|pid", Style: tool.InOrder, Safe: "p", Run: runAfterOne},
 	{Names: "taskset", Options: "p|pid", Style: tool.InOrder, Safe: "p", Run: runAfterOne},
 	{Names: "faketime envdir s6-envdir setlock lockf lckdo runcon", Options: "t=", Style: tool.InOrder, Run: runAfterOne},
-	{Names: "setarch linux32 linux64 arch", Style: tool.InOrder, Run: func(c *tool.Call) {
+	{Names: "setarch linux32 linux64", Style: tool.InOrder, Run: func(c *tool.Call) {
 		if c.Name == "setarch" && len(c.Argv) > 1 && !strings.HasPrefix(c.Argv[1], "-") {
 			c.Reparse(1, "", tool.InOrder)
 		}

@@ -15,7 +15,7 @@ var printTools = []tool.Tool{
 	{Names: "printf gprintf", Style: tool.Raw, Run: printf},
 	{Names: "pwd", Run: func(c *tool.Call) { c.Print(c.Dir + "\n") }},
 	{Names: "printenv", Run: printenv},
-	{Names: "test [ true false sleep date logger"},
+	{Names: "test [ true false logger"},
 }
 
 func echo(c *tool.Call) {
