@@ -93,6 +93,9 @@ func quotedTail(text, lead string) (string, bool) {
 
 // unquote reads a word in single quotes, in which a quote is written '"'"' or '\”.
 func unquote(word string) (string, bool) {
+	if word != "" && !strings.ContainsAny(word, " \t\n'\"\\$`;&|<>()*?[{~#") { // such a word is left bare
+		return word, true
+	}
 	var value strings.Builder
 	for strings.HasPrefix(word, "'") {
 		part, rest, closed := strings.Cut(word[1:], "'")
