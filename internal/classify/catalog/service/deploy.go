@@ -63,9 +63,9 @@ func capistrano(c *tool.Call) {
 	})...)
 	for _, task := range c.Operands {
 		switch task {
-		case "deploy", "deploy:migrations", "deploy:cold":
+		case "deploy", "deploy:migrations", "deploy:cold", "deploy:initial":
 			deploysTo(c, stage)
-		case "rollback", "deploy:rollback":
+		case "rollback", "deploy:rollback", "deploy:revert_release":
 			rollsBack(c, stage)
 		}
 	}

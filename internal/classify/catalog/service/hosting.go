@@ -11,7 +11,7 @@ var hostingTools = []tool.Tool{
 	{Names: "vercel vc", Style: tool.Modern, Safe: "h dry", Network: true, Run: vercel,
 		Options: `t|token= S|scope= T|team= cwd= A|local-config= Q|global-config= target= e|env= b|build-env= m|meta= regions= archive=
 		environment= timeout= n|name= prod|production`},
-	{Names: "netlify ntl", Options: "p|prod|prod-if-unlocked d|dir= s|site= auth= m|message= alias= f|functions= context= filter= cwd=", Style: tool.Modern, Safe: "h", Network: true,
+	{Names: "netlify ntl", Options: "p|prod|prod-if-unlocked|prodIfUnlocked d|dir= s|site= auth= m|message= alias= f|functions= context= filter= cwd=", Style: tool.Modern, Safe: "h", Network: true,
 		Run: func(c *tool.Call) {
 			switch {
 			case c.Verb("deploy") && c.Has("prod"):
