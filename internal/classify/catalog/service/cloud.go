@@ -75,7 +75,7 @@ var cloudTools = []tool.Tool{
 		platform{name: "hetzner", server: "server delete|rebuild", volume: "volume delete", backup: "image delete, server disable-backup",
 			storage: "storage-box delete", domain: "zone delete", stop: "server poweroff|shutdown", reboot: "server reboot|reset"}.judge(c)
 	}},
-	{Names: "linode-cli linode lin", Style: tool.Exact, Safe: "h", Network: true, Run: func(c *tool.Call) {
+	{Names: "linode-cli linode", Style: tool.Exact, Safe: "h", Network: true, Run: func(c *tool.Call) {
 		platform{name: "linode", server: "linodes delete|rm|rebuild", volume: "volumes delete|rm, linodes disk-delete", database: "databases mysql-delete|postgresql-delete",
 			cluster: "lke cluster-delete", domain: "domains delete|rm", storage: "obj rb", backup: "images delete|rm, linodes backups-cancel",
 			stop: "linodes shutdown", reboot: "linodes reboot", mint: "profile token-create, object-storage keys-create"}.judge(c)
