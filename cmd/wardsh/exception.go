@@ -40,7 +40,7 @@ func defineException(flags *pflag.FlagSet) func([]string) (int, error) {
 		if err != nil {
 			return 0, fmt.Errorf("%q: %w", operands[0], err)
 		}
-		return asOperator(action.GuardException, "opens the exception", func(g *guard.Guard) (int, error) {
+		return asOperator(action.GuardOperator, "opens the exception", func(g *guard.Guard) (int, error) {
 			if flags.Changed("for") {
 				return openWindow(g, host, *window)
 			}

@@ -38,7 +38,7 @@ func definePolicy(flags *pflag.FlagSet) func([]string) (int, error) {
 		case verb == "verify":
 			return verifyPolicy(files, *against)
 		case verb == "edit" && len(files) <= 1:
-			return asOperator(action.GuardFiles, "changes wardsh's policy", func(g *guard.Guard) (int, error) { return editPolicy(g, files) })
+			return asOperator(action.GuardOperator, "changes wardsh's policy", func(g *guard.Guard) (int, error) { return editPolicy(g, files) })
 		case verb == "show" && len(files) == 0:
 			return showPolicy()
 		case verb == "review" && len(files) == 0:

@@ -20,13 +20,14 @@ import (
 func verifyPolicy(names []string, against string) (status int, err error) {
 	g, broken := inspect()
 	files := slices.Clone(g.Policy.Files)
-	if len(names) > 0 {
+	switch {
+	case len(names) > 0:
 		if files, err = readPolicies(g, names, against != ""); err != nil {
 			return 0, err
 		}
-	} else if broken != nil {
+	case broken != nil:
 		return 0, broken
-	} else if len(files) == 0 {
+	case len(files) == 0:
 		fmt.Println("No policy file holds here, only the built-in rules.")
 	}
 	for _, file := range files {

@@ -17,9 +17,8 @@ const BOM = "\ufeff"
 func Line(text string) string {
 	var out strings.Builder
 	shown := 0
-	for i, size := 0, 0; i < len(text); i += size {
-		var r rune
-		r, size = utf8.DecodeRuneInString(text[i:])
+	for i, r := range text {
+		_, size := utf8.DecodeRuneInString(text[i:])
 		if unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
 			continue
 		}

@@ -127,7 +127,7 @@ func secretFlags(previous, name string) string {
 		return "U:"
 	case "ssh-keygen":
 		return "N P "
-	case "sqlcmd", "ipmitool", "zip", "unzip", "mosquitto_pub", "mosquitto_sub":
+	case "sqlcmd", "ipmitool", "zip", "unzip":
 		return "P "
 	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete":
 		return "w "
