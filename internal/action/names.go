@@ -53,6 +53,7 @@ const (
 	GuardFiles      Name = "guard.files"
 	GuardVariable   Name = "guard.variable"
 	GuardSettings   Name = "guard.settings"
+	GuardSetupUndo  Name = "guard.settings.undo" // running `wardsh setup --undo`
 	GuardLoginShell Name = "guard.login_shell"
 	GuardProcess    Name = "guard.process"
 	GuardUnreadable Name = "guard.unreadable"

@@ -188,6 +188,8 @@ func (g *Guard) closeBlock(m *message, f action.Finding) {
 		m.say("Nothing ran. This is never allowed here: do not rephrase it, tell the user.")
 	case f.Action == action.GuardException:
 		m.say("Nothing ran. Open the exception with `wardsh exception HOST`, rather than by " + paths.VarException + ".")
+	case f.Action == action.GuardSettings:
+		m.say("Nothing ran. `wardsh setup AGENT --undo` takes the guard out, and `wardsh exception HOST` opens the exception.")
 	case f.Action == action.GuardFiles:
 		m.say("Nothing ran. Change the policy with `wardsh policy edit`. To remove wardsh, do it from another shell (`wardsh setup login --undo`).")
 	case !g.Policy.HostTaboo(f.Action):

@@ -194,7 +194,7 @@ func (g *Guard) operatorStep(name action.Name) (policy.Verdict, bool) {
 	switch {
 	case name.HasPrefix(string(action.GuardApprove)), name.HasPrefix(string(action.GuardOperator)):
 		return policy.Allow, true // these subcommands put their own questions
-	case name.HasPrefix("config_tool."), name == action.GuardLoginShell, name == action.GuardSettings,
+	case name.HasPrefix("config_tool."), name == action.GuardLoginShell, name == action.GuardSetupUndo,
 		name == action.GuardVariable, name == action.GuardProcess:
 		return policy.Ask, !g.Policy.Pinned(name)
 	}

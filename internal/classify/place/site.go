@@ -51,7 +51,7 @@ func (a *access) siteVerb() action.Name {
 func (a *access) touches(glob string) bool {
 	// Most globs part from the path within their first few letters.
 	literal, known := glob, word.Prefix(a.Path)
-	if i := strings.IndexAny(glob, "*?["); i >= 0 {
+	if i := strings.IndexAny(glob, `*?[\`); i >= 0 {
 		literal = glob[:i]
 	}
 	if shared := min(len(literal), len(known)); literal[:shared] != known[:shared] || glob == "" || glob == "/" {

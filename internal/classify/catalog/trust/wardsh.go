@@ -15,7 +15,7 @@ var operatorSteps = []tool.Rule{
 	{Verb: "exception", Does: action.GuardOperator, Why: "lifts the host taboos"},
 	{Verb: "policy edit", Does: action.GuardOperator, Why: "changes wardsh's policy"},
 	{Verb: "setup login", Unless: "n", Does: action.GuardLoginShell, Why: "changes the login shell"},
-	{Verb: "setup", With: "undo", Unless: "n", Does: action.GuardSettings, Why: "takes wardsh out of an agent's settings"},
+	{Verb: "setup", With: "undo", Unless: "n", Does: action.GuardSetupUndo, Why: "takes wardsh out of an agent's settings"},
 }
 
 func wardsh(c *tool.Call) {
