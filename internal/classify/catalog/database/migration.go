@@ -80,9 +80,7 @@ var migrationTools = []tool.Tool{
 		}
 	}},
 	{Names: "console doctrine", Options: "e|env= c|connection= em=", Style: tool.Exact, Safe: "h dump-sql dry-run", Run: doctrine},
-	{Names: "dotnet-ef", Options: "url|connection= env|environment= p|project= s|startup-project= c|context=", Style: tool.Exact, Safe: "h dry-run", Run: func(c *tool.Call) {
-		newProject(c, "ASPNETCORE_ENVIRONMENT", "DOTNET_ENVIRONMENT").tasks(task{"database drop", drops}, task{"database update 0", wipes})
-	}},
+	{Names: "dotnet dotnet-ef", Style: tool.Raw, Run: entityFramework},
 }
 
 func rails(c *tool.Call) {
@@ -200,5 +198,17 @@ func doctrine(c *tool.Call) {
 		load().suffers(wipes, c.Operand(0))
 	case is("doctrine:query:sql", "dbal:run-sql"):
 		load().sql().run(c.Operand(1))
+	}
+}
+
+func entityFramework(c *tool.Call) {
+	if c.Name == "dotnet" && !c.Verb("ef|dotnet-ef") {
+		return
+	}
+	// The options after -- are the application's, and choose its environment.
+	args := slices.DeleteFunc(slices.Clone(c.Operands), func(arg string) bool { return tool.In(arg, "-- ef dotnet-ef") })
+	c.Args = tool.Parse("url|connection= env|environment= p|project= s|startup-project= c|context= h|help", tool.Exact, args)
+	if !c.Has("help dry-run") {
+		newProject(c, "ASPNETCORE_ENVIRONMENT", "DOTNET_ENVIRONMENT").tasks(task{"database drop", drops}, task{"database update 0", wipes})
 	}
 }

@@ -91,7 +91,7 @@ func (s *script) run(code string) {
 			newSession(s.call, s.target, postgres).run(t.text)
 		case tool.In(t.text, "runCommand adminCommand bulkWrite"):
 			commands = true
-		case t.kind == bare && tool.In(oneBack.text, ". > :") && (strings.HasPrefix(l.text, "(") || strings.Contains(t.text, "_")),
+		case t.kind == bare && tool.In(oneBack.text, ". > :") && (strings.HasPrefix(strings.TrimLeft(l.text, " "), "(") || strings.Contains(t.text, "_")),
 			t.kind == literal && oneBack.text == "[" && strings.HasPrefix(l.text, "]("),
 			commands && oneBack.text == "{" && strings.HasPrefix(strings.TrimLeft(l.text, " "), ":"):
 			s.method(t.text, l.text)

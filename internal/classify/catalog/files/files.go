@@ -16,7 +16,7 @@ import (
 // Tables holds the package's tools, one table for each file.
 var Tables = [][]tool.Tool{
 	readTools, changeTools, copyTools, searchTools, sedTools, filterTools, pathTools,
-	inspectTools, editTools, codecTools, archiveTools, syncTools, webTools, socketTools,
+	inspectTools, editTools, codecTools, archiveTools, remoteTools, rsyncTools, webTools, socketTools,
 }
 
 // isStream reports whether a file operand stands for stdin or stdout.

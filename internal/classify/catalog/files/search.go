@@ -20,7 +20,7 @@ var searchTools = []tool.Tool{
 		D|devices= include= exclude= exclude-dir= exclude-from= label= binary-files= color|colour=? group-separator=`,
 		Safe: "c l L q", Run: grep},
 	{Names: "rg", Style: tool.Exact, Options: searchOptions + `g|glob|iglob= t|type= T|type-not= r|replace= j|threads= M|max-columns=
-		E|encoding= d|max-depth= max-filesize= color= colors= sort= sortr= type-add= ignore-file= engine= pre= pre-glob= .|hidden u|unrestricted`,
+		E|encoding= d|max-depth= max-filesize= color= colors= sort= sortr= type-add= ignore-file= engine= pre= pre-glob=`,
 		Safe: "c l q files files-without-match count-matches type-list", Run: grep},
 	{Names: "ag ack ack-grep", Options: "l|files-with-matches c|count v|invert-match g= G= A= B= C=? m= ignore= ignore-dir= depth=",
 		Safe: "c l L g f", Run: grep},
@@ -49,9 +49,6 @@ func grep(c *tool.Call) {
 	// A search of many files for an ordinary word brings no key out of them.
 	sweeps := c.Has("v passthru") || slices.ContainsFunc(patterns, mayMatchSecret)
 	except := slices.Concat(c.Values("exclude"), c.Values("exclude-dir"))
-	if walks && !c.Has("hidden u") {
-		except = append(except, ".*")
-	}
 	var only []string
 	for _, glob := range c.Values("include g") {
 		if excluded, ok := strings.CutPrefix(glob, "!"); ok {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog/wrapper"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
@@ -57,7 +58,7 @@ func urlLocation(c *tool.Call, url string) (shell.Location, bool) {
 	if !strings.HasPrefix(file, "~") {
 		file = "/" + file
 	}
-	return shell.Location{Host: login(c, destination, tool.Args{}), Path: remotePath(file)}, true
+	return shell.Location{Host: wrapper.Login(c, destination, tool.Args{}), Path: remotePath(file)}, true
 }
 
 func curl(c *tool.Call) {
@@ -146,7 +147,7 @@ func curlUploads(c *tool.Call, files string, urls []string) {
 			}
 		}
 		if c.Has("mail-rcpt") {
-			headers, _, _ := strings.Cut(strings.ReplaceAll(content.Text(), "\r", ""), "\n\n")
+			headers, _, _ := strings.Cut(strings.NewReplacer("\r\n ", " ", "\n ", " ", "\r", "").Replace(content.Text()), "\n\n")
 			for header := range strings.SplitSeq(headers, "\n") {
 				requestHeader(c, header)
 			}
