@@ -161,8 +161,9 @@ func send(p *program, c call) value {
 
 func evaluate(p *program, c call) value {
 	code := p.contentOf(c.arg(0))
-	if word.Opaque(code) {
-		p.touchesFiles = true
+	p.touchesFiles = p.touchesFiles || len(c.args) > 0 && word.Opaque(code)
+	if p.embedded {
+		code = "<?php " + code
 	}
 	if c.arg(0).kind != list && (len(code) < maxEmbedded || p.first("!"+code)) {
 		p.depth += maxDepth / 16

@@ -134,7 +134,10 @@ func (l *lexer) code(closer byte) {
 		case l.embedded && l.skip("?>"):
 			l.emit(operator, ";")
 			l.skipMarkup()
-		case oneOf(c, "([{") && (c != '[' || !l.longString()):
+		case c == '[' && l.longString():
+		case l.words && oneOf(c, "()"):
+			l.bareWord()
+		case oneOf(c, "([{"):
 			l.begin(l.rest()[:1])
 			l.at++
 		case oneOf(c, ")]}"):
@@ -142,7 +145,6 @@ func (l *lexer) code(closer byte) {
 			if !l.closeBracket(c, floor) && c == closer {
 				return
 			}
-		case c == '[': // a long string, read above
 		case oneOf(c, l.quotes):
 			l.quoted("")
 		case c >= 0x80 && word.HasHole(l.rest()[:min(len(l.rest()), len(word.Unknown))]):
@@ -252,7 +254,7 @@ func (l *lexer) operator() {
 	}
 	text := l.rest()[:size]
 	l.at += size
-	if l.last().is("\n") && tool.In(text, l.members) {
+	if len(l.tokens) > 0 && l.last().is("\n") && tool.In(text, l.members) {
 		l.tokens = l.tokens[:len(l.tokens)-1]
 	}
 	l.emit(operator, text)

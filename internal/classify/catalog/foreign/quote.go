@@ -283,6 +283,10 @@ func (l *lexer) delimited() bool {
 	case rest[0] == '/' && l.regexes && l.wantsOperand():
 		l.regex(l.delimiter())
 		return true
+	case rest[0] == '?' && l.quoteOperators == "%" && len(rest) > 1 && oneOf(rest[1], "/'\"([{#`") && l.last().kind == operator && l.wantsOperand():
+		l.at += 2
+		l.emit(literal, rest[1:2])
+		return true
 	case rest[0] == '%' && l.quoteOperators == "%" && len(rest) > 2 && l.wantsOperand():
 		letters, start := "qq", 1
 		if i := strings.IndexByte("QqwWiIxr", rest[1]); i >= 0 {
@@ -302,7 +306,7 @@ func (l *lexer) hereDocument() bool {
 	l.span(func(c byte) bool { return c == '~' || c == '-' })
 	spaced := l.span(isBlank) != ""
 	mark := l.span(func(c byte) bool { return oneOf(c, "'\"`") })
-	label := l.span(isLetter)
+	label := l.span(func(c byte) bool { return isLetter(c) || mark != "" && c != mark[0] && c != '\n' })
 	if label == "" || isDigit(label[0]) || !l.skip(mark) && mark != "" || spaced && (mark == "" || !l.semicolons) && !l.embedded {
 		l.at = start
 		return false
