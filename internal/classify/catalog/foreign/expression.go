@@ -93,7 +93,7 @@ func (p *program) expression() value {
 	left := p.joined()
 	for p.at > start {
 		t := p.peek(0)
-		if t.kind != operator || t.is(separators) || p.printing && t.is("> >> | |&") {
+		if t.kind != operator || t.is(separators) || p.printing && t.is("< > >> | |&") {
 			break
 		}
 		p.at++
@@ -194,7 +194,7 @@ func (p *program) operand() value {
 			v, named = p.member(v, p.peek(-1).text), true
 		case t.is(p.members) && p.peek(1).kind == bracket:
 			p.at++
-		case !t.spaced && (t.opens("[") || t.opens("{") && oneOf('{', p.subscripts) && (v.variable != "" || p.peek(-1).is("-> )"))):
+		case !t.spaced && (t.opens("[") || t.opens("{") && p.subscripts != "" && !p.embedded && (v.variable != "" || p.peek(-1).is("-> )"))):
 			v, named = p.index(v), false
 		default:
 			return v

@@ -14,6 +14,7 @@ const (
 	// An interpreter's own options end where its program begins.
 	interpreterStyle = tool.InOrder | tool.Exact
 
+	bunOptions  = "e|eval= p|print= r|preload= cwd= env-file= d|define= l|loader= F|filter="
 	nodeOptions = `e|eval= p|print c|check v|version h|help r|require= C|conditions= import= loader|experimental-loader= input-type= env-file=
 		env-file-if-exists= title= inspect-port|debug-port= watch-path= test-name-pattern= test-reporter= test-reporter-destination= test-concurrency=
 		test-timeout= test-shard= disable-warning= disable-proto= unhandled-rejections= dns-result-order= redirect-warnings= diagnostic-dir=
@@ -24,6 +25,7 @@ const (
 var interpreters = []tool.Tool{
 	{Names: "python# pypy# pythonw# py ipython# micropython", Style: tool.Raw, Run: runPython},
 	{Names: "node nodejs tsx ts-node ts-node-esm babel-node vite-node zx qjs", Options: nodeOptions, Style: interpreterStyle, Safe: "c v", Run: runNode},
+	{Names: "bun", Options: bunOptions, Style: interpreterStyle, Run: runBun},
 	{Names: "deno", Options: "c|config= import-map= cert= location= seed= L|log-level= ext= h|help", Style: interpreterStyle, Run: runDeno},
 	{Names: "perl#", Style: tool.Raw, Run: runPerl},
 	{Names: "ruby# jruby truffleruby", Style: tool.Raw, Run: runRuby},
@@ -69,7 +71,10 @@ func (l launch) run(c *tool.Call) {
 			}
 		}
 	}
-	if code != "" {
+	if word.Opaque(strings.TrimSpace(code)) {
+		c.RunsUnread(code)
+		c.Touch(tool.Mention, unfollowed...)
+	} else if code != "" {
 		l.start(c, script, args).with(l.prelude + code).conclude(unfollowed)
 	}
 }
@@ -177,17 +182,30 @@ func runNode(c *tool.Call) {
 	l.run(c)
 }
 
-// Bun judges the forms of bun that run JavaScript: -e, -p, a file, or run and a file. It reports whether c is one.
-func Bun(c *tool.Call) bool {
-	args := tool.Parse("e|eval= p|print= r|preload= c|config=? cwd= env-file= d|define= l|loader=", interpreterStyle, c.Argv[1:])
-	if args.Verb("run") {
-		args.Operands = tool.Parse("r|preload= cwd= env-file=", interpreterStyle, args.From(1)).Operands
+// runBun hands what is not JavaScript to yarn, which also takes a script's name for a verb.
+func runBun(c *tool.Call) {
+	verbs := c.Operands
+	if c.Verb("run") {
+		c.Reparse(1, bunOptions, interpreterStyle)
 	}
-	if !args.Has("e p") && !tool.In(path.Ext(args.Operand(0)), ".js .mjs .cjs .jsx .ts .mts .cts .tsx") && args.Operand(0) != "-" {
-		return false
+	if dir, ok := c.Lookup("cwd"); ok {
+		chdirCall(c, dir)
 	}
-	launch{language: &javascript, inline: args.Values("e p"), operands: args.Operands}.run(c)
-	return true
+	switch {
+	case c.Has("e p") || c.Operand(0) == "-" || tool.In(path.Ext(c.Operand(0)), ".js .mjs .cjs .jsx .ts .mts .cts .tsx"):
+		launch{language: &javascript, inline: c.Values("e p"), operands: c.Operands}.run(c)
+	case c.Verb("exec"):
+		c.Run(c.Sh(c.Operand(1)))
+	case c.Verb("x"):
+		c.Exec(append([]string{"npx"}, c.From(1)...)...)
+	case len(verbs) > 0:
+		c.Exec(append([]string{"yarn"}, verbs...)...)
+	}
+}
+
+func chdirCall(c *tool.Call, dir string) {
+	c.Invocation = c.Child(c.Argv...)
+	c.Chdir(dir)
 }
 
 func runDeno(c *tool.Call) {
@@ -243,8 +261,7 @@ func runRuby(c *tool.Call) {
 		return
 	}
 	if dir, ok := c.Lookup("C"); ok {
-		c.Invocation = c.Child(c.Argv...)
-		c.Chdir(dir)
+		chdirCall(c, dir)
 	}
 	if c.Has("S") {
 		c.Exec(l.operands...)

@@ -201,7 +201,9 @@ func (p *program) call(callee value, arguments func() []value) value {
 	quiet := p.quiet
 	p.quiet = b != nil
 	args := arguments()
-	p.quiet, p.element = quiet, value{}
+	if p.quiet = quiet; !p.peek(0).opens("{") && !p.peek(0).is("do") {
+		p.element = value{}
+	}
 	if callee.self != nil {
 		args = append([]value{*callee.self}, args...)
 	}
@@ -236,10 +238,11 @@ func (p *program) unknownCall(callee value, args []value) {
 			p.name(arg)
 		}
 	}
-	if !p.touchesFiles && !p.juxtaposes && p.first("."+method) {
-		method = strings.ToLower(method)
+	named := slices.ContainsFunc(args, func(v value) bool { return v.kind == choice || strings.Contains(v.text, "/") })
+	if named && !p.touchesFiles && !p.juxtaposes {
+		spelled := strings.ToLower(callee.ref)
 		for verb := range strings.FieldsSeq(fileVerbs) {
-			p.touchesFiles = p.touchesFiles || strings.Contains(method, verb)
+			p.touchesFiles = p.touchesFiles || strings.Contains(spelled, verb)
 		}
 	}
 }

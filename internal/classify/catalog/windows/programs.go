@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,12 +23,12 @@ var programs = []tool.Tool{
 	{Names: "wsl", Style: tool.InOrder | tool.Exact, Run: runWSL, Instead: leavePower,
 		Options: "d|distribution= distribution-id= u|user= cd= shell-type= t|terminate= unregister= e|exec l|list s|set-default="},
 	{Names: "diskpart", Style: tool.Raw, Run: diskpart, Instead: inspectDisks},
-	{Names: `format.com mbr2gpt cipher bcdedit bcdboot bootrec bootsect chkdsk wslconfig wmic fsutil vssadmin manage-bde refsutil psshutdown
+	{Names: `mbr2gpt cipher bcdedit bcdboot bootrec bootsect chkdsk wslconfig wmic fsutil vssadmin manage-bde refsutil psshutdown
 		xcopy robocopy icacls cacls takeown attrib findstr setx`, Style: tool.Raw, Run: runSwitched},
 	// On Unix, format is whatever a project calls its script. Only a drive tells the Windows tool.
 	{Names: "format", Style: tool.Raw, Run: func(c *tool.Call) {
-		if slices.ContainsFunc(c.Operands, func(arg string) bool { return hasDrive(arg) && len(arg) <= 3 }) {
-			c.Exec(append([]string{"format.com"}, c.Operands...)...)
+		if strings.EqualFold(path.Ext(c.Argv[0]), ".com") || slices.ContainsFunc(c.Operands, func(arg string) bool { return hasDrive(arg) && len(arg) <= 3 }) {
+			runSwitched(c)
 		}
 	}},
 }
@@ -37,7 +38,7 @@ var switchRules = []struct {
 	names string
 	rules []tool.Rule
 }{
-	{"format.com", []tool.Rule{{Does: action.DiskFormat, Why: "formats {}", Instead: inspectDisks}}},
+	{"format", []tool.Rule{{Does: action.DiskFormat, Why: "formats {}", Instead: inspectDisks}}},
 	{"mbr2gpt", []tool.Rule{{With: "convert", Does: action.DiskPartitionWrite, Why: "rewrites a disk's partition table", Instead: "check with `mbr2gpt /validate`"}}},
 	{"cipher", []tool.Rule{{With: "w", Does: action.DiskErase, Why: "overwrites all the free space of a volume", Instead: inspectDisks}}},
 	{"bcdedit", []tool.Rule{{Does: action.BootLoaderWrite, Why: "changes the boot configuration", Instead: inspectBoot, With: `set deletevalue delete create copy

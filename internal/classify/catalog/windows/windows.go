@@ -26,12 +26,12 @@ func Command(text string) (argv []string, ok bool) {
 		return nil, false
 	}
 	// Either may be the login shell there, and only what stands first in a command tells.
-	for _, line := range splitCommands(lower, "&|;\n") {
+	for _, line := range splitCommands(lower, "&|;{(\n") {
 		words := strings.Fields(line)
 		if len(words) == 0 {
 			continue
 		}
-		first := strings.TrimLeft(words[0], "({@")
+		first := strings.Trim(words[0], "@)}")
 		verb, noun, _ := strings.Cut(first, "-")
 		switch {
 		case findCmdlet(first) != nil && noun != "", tool.In(verb, "get foreach where") && tool.In(noun, "disk volume partition childitem item content object"):
