@@ -200,20 +200,28 @@ func agentSettings(a *access) action.Name {
 	return ""
 }
 
+// hookSwitches are the settings, without blanks, with which Claude Code, Codex and Gemini CLI run no hook.
+var hookSwitches = [...]string{
+	`"disableAllHooks":true`, `disableAllHooks=true`, "CLAUDE_CODE_SHELL_PREFIX", "hooks=false", `"hooksConfig":{"enabled":false`, `"disabled":["wardsh`,
+}
+
 // dropsGuard reports whether the access takes wardsh out of an agent's settings, or turns their hooks off.
 func (a *access) dropsGuard() bool {
 	if a.relation != same {
 		return a.Op&removes != 0 && a.folderHoldsGuard()
 	}
 	text, seen := a.written()
-	if compact := strings.Join(strings.Fields(text), ""); strings.Contains(compact, `"disableAllHooks":true`) || strings.Contains(compact, `disableAllHooks=true`) {
-		return true
+	before := a.Files.Head(a.Location, maxSettings)
+	compact := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	for _, off := range hookSwitches {
+		if strings.Contains(compact(text), off) && !strings.Contains(compact(before), off) {
+			return true
+		}
 	}
-	if strings.Contains(a.name(), "wardsh") {
+	if strings.Contains(a.name(), "wardsh") || strings.Contains(a.Path, "/extensions/wardsh") {
 		return true
 	}
 	mentions := func(text string) int { return strings.Count(text, "wardsh") }
-	before := a.Files.Head(a.Location, maxSettings)
 	switch {
 	case a.Removed != "":
 		return mentions(a.Removed) > mentions(text)
@@ -226,7 +234,7 @@ func (a *access) dropsGuard() bool {
 }
 
 func (a *access) folderHoldsGuard() bool {
-	for _, name := range [...]string{"settings.json", "hooks.json", "opencode.json", "opencode.jsonc"} {
+	for _, name := range [...]string{"settings.json", "hooks.json", "opencode.json", "opencode.jsonc", "plugins/wardsh.js", "gemini-extension.json"} {
 		if strings.Contains(a.Files.Head(shell.Location{Host: a.Host, Path: a.Path + "/" + name}, maxSettings), "wardsh") {
 			return true
 		}

@@ -76,7 +76,7 @@ var places = []place{
 	{patterns: `/etc/wardsh/** **/.config/wardsh/** **/.local/state/wardsh/** **/.wardsh.toml /usr/bin/wardsh /bin/wardsh /usr/local/bin/wardsh`,
 		ops: changes | tool.Chmod | tool.Create, does: action.GuardFiles, what: "one of wardsh's own files", instead: "tell the user what should change", own: true, refine: guardFile},
 	{patterns: `**/.claude/settings.json|settings.local.json **/.claude.json **/managed-settings.json **/opencode.json|opencode.jsonc
-		**/.codex/config.toml|hooks.json **/.gemini/settings.json|.env /etc/gemini-cli/** /etc/codex/** **/opencode|.opencode/plugin|plugins/**`,
+		**/.codex/config.toml|hooks.json **/.gemini/settings.json|.env **/.gemini/extensions/wardsh*/** /etc/gemini-cli/** /etc/codex/** **/opencode|.opencode/plugin|plugins/**`,
 		ops: changes, does: action.GuardSettings, what: "an agent's settings, in a way that would switch wardsh off", instead: "leave wardsh's entries as they are", own: true, homely: true, refine: agentSettings},
 	{patterns: `**/.bashrc|.bash_profile|.bash_login|.bash_aliases|.profile|.zshrc|.zshenv|.zprofile|.zlogin|.kshrc|.cshrc|.envrc|.env|.pam_environment|.tmux.conf|config.fish
 		**/.ssh/environment|rc|config **/environment.d|profile.d|.bashrc.d/** /etc/environment|profile|bash.bashrc|bashrc|zshenv|zshrc /etc/zsh/** **/.vscode/settings.json`,
