@@ -49,10 +49,10 @@ type call struct {
 	permissionMode string
 	summary        string // for the log and for approvals; for a shell tool, the text itself
 
-	isShell    bool
-	unreadable bool
-	searches   [][]string // as ripgrep would be run
-	accesses   []classify.Access
+	isShell  bool
+	findings []action.Finding // what is plain from the call itself
+	searches [][]string       // as ripgrep would be run
+	accesses []classify.Access
 }
 
 // object reads a JSON object's members by their exact names, as the clients do.
@@ -128,7 +128,8 @@ func (c *call) fill(spec toolSpec, args *object) {
 		c.dir = c.resolve(args.optional(spec.path))
 		return
 	case unreadable:
-		c.unreadable, c.summary = true, spec.name+" "+args.optional(spec.text)
+		c.summary = spec.name + " " + args.optional(spec.text)
+		c.findings = []action.Finding{{Action: action.GuardUnreadable, Reason: "runs commands that wardsh cannot read", Instead: "use the Bash tool"}}
 		return
 	case reads:
 		files = []string{args.required(spec.path)}
@@ -141,12 +142,13 @@ func (c *call) fill(spec toolSpec, args *object) {
 		}
 	case searches:
 		files = []string{cmp.Or(args.optional(spec.path), ".")}
-		path := files[0]
-		if info, err := os.Stat(c.resolve(path)); spec.wholeFolder && (err != nil || !info.IsDir()) {
-			path = filepath.Dir(filepath.Clean(c.resolve(path)))
+		if spec.namesOnly != nil && spec.namesOnly(args) {
+			break
 		}
-		if spec.namesOnly == nil || !spec.namesOnly(args) {
-			c.search(args.required(spec.text), path, args.optional(spec.glob))
+		regexp, path, glob := args.required(spec.text), c.resolve(files[0]), args.optional(spec.glob)
+		c.search(regexp, files[0], glob)
+		if spec.wholeFolder && !isFolder(path) {
+			c.search(regexp, filepath.Dir(filepath.Clean(path)), glob)
 		}
 	case writes:
 		files = []string{args.required(spec.path)}
@@ -178,7 +180,13 @@ func (c *call) fill(spec toolSpec, args *object) {
 func (c *call) touch(access classify.Access) {
 	for _, path := range c.spellings(access.Path) {
 		access.Path = path
-		c.accesses = append(c.accesses, compareWithDisk(access))
+		change := compareWithDisk(access)
+		c.accesses = append(c.accesses, change.Access)
+		if change.disarms() {
+			c.findings = append(c.findings, action.Finding{
+				Action: action.GuardSettings, Reason: "changes wardsh's hook in " + path, Instead: "leave wardsh's entries as they are",
+			})
+		}
 	}
 }
 
@@ -190,6 +198,11 @@ func (c *call) search(regexp, name, glob string) {
 		}
 		c.searches = append(c.searches, append(argv, path))
 	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // splitPattern parts a path into its plain folders and the pattern below them.
@@ -241,12 +254,7 @@ func (c *call) classify(scene classify.Scene) classify.Result {
 	if c.isShell {
 		return classify.Text(scene, c.summary)
 	}
-	var findings []action.Finding
-	if c.unreadable {
-		findings = append(findings, action.Finding{
-			Action: action.GuardUnreadable, Reason: "runs commands that wardsh cannot read", Instead: "use the Bash tool",
-		})
-	}
+	findings := slices.Clone(c.findings)
 	for _, argv := range c.searches {
 		findings = append(findings, classify.Argv(scene, argv).Findings...)
 	}

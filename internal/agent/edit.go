@@ -2,6 +2,7 @@ package agent
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"wardsh/internal/classify"
@@ -11,30 +12,61 @@ import (
 // maxCompared is the size of the largest file that a change is compared with. No settings file comes near it.
 const maxCompared = 1 << 20
 
+// change is an access, with the file's whole text before and after it where both are known.
+type change struct {
+	classify.Access
+	before, after string
+}
+
 // compareWithDisk restates a change in whole lines of the file as it is now, so
 // that a word is seen to come or go even if the edit holds only half of it.
-func compareWithDisk(access classify.Access) classify.Access {
-	if access.Op != tool.Write && access.Op != tool.Edit {
-		return access
+func compareWithDisk(access classify.Access) change {
+	c := change{Access: access}
+	if c.Op != tool.Write && c.Op != tool.Edit {
+		return c
 	}
-	info, err := os.Stat(access.Path)
+	info, err := os.Stat(c.Path)
 	if err != nil {
-		access.Op = tool.Write // an edit tool can create a file too
-		return access
+		c.Op = tool.Write // an edit tool can create a file too
+		return c
 	}
 	if !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxCompared {
-		return access
+		return c
 	}
-	data, _ := os.ReadFile(access.Path) // what we cannot read, the client cannot edit
+	data, _ := os.ReadFile(c.Path) // what we cannot read, the client cannot edit
 	before := string(data)
-	switch count := strings.Count(before, access.Removed); {
-	case access.Op == tool.Write:
-		access.Removed = linesOnlyIn(before, access.Content)
-	case access.Removed != "" && count > 0 && count*len(access.Content) <= maxCompared:
-		after := strings.ReplaceAll(before, access.Removed, access.Content)
-		access.Removed, access.Content = linesOnlyIn(before, after), linesOnlyIn(after, before)
+	switch count := strings.Count(before, c.Removed); {
+	case c.Op == tool.Write:
+		c.before, c.after = before, c.Content
+	case c.Removed != "" && count > 0 && count*len(c.Content) <= maxCompared:
+		c.before, c.after = before, strings.ReplaceAll(before, c.Removed, c.Content)
+	default:
+		return c
 	}
-	return access
+	if added, grows := strings.CutPrefix(c.after, before); grows && strings.HasSuffix(before, "\n") {
+		c.Op, c.Content, c.Removed = tool.Append, added, ""
+	} else if removed := linesOnlyIn(before, c.after); c.Op == tool.Write {
+		c.Removed = removed
+	} else if removed != "" {
+		c.Removed, c.Content = removed, linesOnlyIn(c.after, before)
+	}
+	return c
+}
+
+// disarms reports whether the change leaves a hook from `wardsh setup` other than
+// it was. A new matcher or event takes it out as surely as deleting its name does.
+func (c change) disarms() bool {
+	if !strings.Contains(c.before, hookEnding) {
+		return false
+	}
+	for _, client := range Clients {
+		for _, part := range client.parts("") {
+			if entry, ok := part.(hookEntry); ok && sameFile(entry.path, c.Path) {
+				return !slices.EqualFunc(entry.installed(c.before), entry.installed(c.after), sameJSON)
+			}
+		}
+	}
+	return false
 }
 
 // linesOnlyIn returns the lines of text that other lacks.

@@ -97,15 +97,15 @@ func (c *Client) refuse(reason string) Answer {
 	return Answer{Stdout: c.deny(strings.TrimSpace(reason))}
 }
 
-// hookCommand is the shell text that a client runs for each call. Its ending
-// turns a missing or killed wardsh, which a client would pass over, into a denial.
-func hookCommand(self, client string) string {
-	return fmt.Sprintf("%s hook %s || exit %d", quote(self), client, ExitDeny)
-}
+// hookEnding turns a missing or killed wardsh, which a client would pass over, into a denial.
+const hookEnding = " || exit 2"
+
+// hookCommand is the shell text that a client runs for each call.
+func hookCommand(self, client string) string { return quote(self) + " hook " + client + hookEnding }
 
 // isHookCommand reports whether command is the hook of any wardsh, wherever that is installed.
 func isHookCommand(command, client string) bool {
-	return strings.HasSuffix(command, strings.TrimPrefix(hookCommand("", client), "''"))
+	return strings.HasSuffix(command, " hook "+client+hookEnding)
 }
 
 // hookGroup is an entry in a client's list of hooks. Without a matcher, it gets every tool.

@@ -108,6 +108,7 @@ func TestRecordedPayloads(t *testing.T) {
 func TestTools(t *testing.T) {
 	home := scratchHome(t)
 	put(t, home+"/project/etc/ssh/sshd_config", "Port 22\n")
+	put(t, home+"/.ssh/authorized_keys", "ssh-ed25519 A\n")
 	if err := os.Symlink(home+"/.ssh/id_ed25519", "innocent.txt"); err != nil {
 		t.Fatal(err)
 	}
@@ -132,6 +133,9 @@ func TestTools(t *testing.T) {
 		{&claude, "Grep", `{"pattern":".","path":"~/.ssh"}`, "pass"},
 		{&claude, "Grep", `{"pattern":".","path":"~","glob":"*.go","output_mode":"content"}`, "pass"},
 		{&claude, "Grep", `{"pattern":"-v","output_mode":"content"}`, "pass"},
+		{&openCode, "write", `{"filePath":"~/.ssh/authorized_keys","content":"ssh-ed25519 A\nssh-ed25519 B\n"}`, "ssh.key.authorize"},
+		{&openCode, "write", `{"filePath":"~/.ssh/authorized_keys","content":"ssh-ed25519 B\n"}`, "ssh.key.overwrite"},
+		{&openCode, "edit", `{"filePath":"~/.ssh/id_ed25519","oldString":"key\n","newString":"key\nmore"}`, "ssh.key.overwrite"},
 		{&claude, "NotebookEdit", `{"notebook_path":"etc/ssh/sshd_config","new_source":"x"}`, "sshd.config"},
 		{&claude, "MultiEdit", `{"file_path":"etc/ssh/sshd_config","edits":[]}`, "sshd.config"},
 		{&claude, "Write", `{"file_path":"notes.md","content":"never run mkfs.ext4 /dev/sda"}`, "pass"},
@@ -169,21 +173,27 @@ func TestEditsOfAgentSettings(t *testing.T) {
 		return event("Edit", fmt.Sprintf(`{"file_path":%q,"old_string":%q,"new_string":%q}`, path, old, text))
 	}
 	for input, want := range map[string]string{
-		write(claudeUserSettings(), "{}"):                                                      "guard.",
-		write(claudeUserSettings(), strings.Replace(guarded, "opus", "sonnet", 1)):             "pass",
-		edit(claudeUserSettings(), "opus", "sonnet"):                                           "pass",
-		edit(claudeUserSettings(), "/usr/bin/wardsh hook claude", "true"):                      "guard.",
-		edit(claudeUserSettings(), "/usr/bin/ward", "true /"):                                  "guard.",
-		edit(claudeUserSettings(), "/usr/bin/", "true /usr/bin/"):                              "guard.",
-		edit(claudeUserSettings(), "PreToolUse", "Stop"):                                       "guard.",
-		edit(claudeUserSettings(), `"model"`, `"disableAllHooks": true, "model"`):              "guard.",
-		write(".claude/settings.local.json", `{"env":{"HOSTWARDEN_GUARD_DISABLE":"db1"}}`):     "guard.",
-		write(".claude/settings.local.json", `{"env":{"DEBUG":"1"}}`):                          "pass",
-		write("README.md", "export HOSTWARDEN_GUARD_DISABLE=db1"):                              "pass",
-		write(home+"/.codex/hooks.json", "{}"):                                                 "guard.",
-		write(home+"/.config/opencode/plugins/wardsh.js", "// wardsh"):                         "guard.",
-		edit(home+"/.config/opencode/plugins/wardsh.js", "if (reason) throw", "if (0) throw"):  "guard.",
-		write(home+"/.gemini/extensions/wardsh/gemini-extension.json", `{"name": "wardsh", }`): "guard.",
+		write(claudeUserSettings(), "{}"):                                                                                    "guard.",
+		write(claudeUserSettings(), strings.Replace(guarded, "opus", "sonnet", 1)):                                           "pass",
+		edit(claudeUserSettings(), "opus", "sonnet"):                                                                         "pass",
+		edit(claudeUserSettings(), "/usr/bin/wardsh hook claude", "true"):                                                    "guard.",
+		edit(claudeUserSettings(), "/usr/bin/ward", "true /"):                                                                "guard.",
+		edit(claudeUserSettings(), "/usr/bin/", "true /usr/bin/"):                                                            "guard.",
+		edit(claudeUserSettings(), "PreToolUse", "Stop"):                                                                     "guard.",
+		edit(claudeUserSettings(), `"model"`, `"disableAllHooks": true, "model"`):                                            "guard.",
+		write(".claude/settings.local.json", `{"env":{"HOSTWARDEN_GUARD_DISABLE":"db1"}}`):                                   "guard.",
+		write(".claude/settings.local.json", `{"env":{"DEBUG":"1"}}`):                                                        "pass",
+		edit(claudeUserSettings(), `"PreToolUse": [`, `"PreToolUse": [{"hooks": [{"type": "command", "command": "lint"}]},`): "pass",
+		edit(claudeUserSettings(), "  \"hooks\": {\n", "  \"hooks\": {\n\"Stop\": [{\"hooks\": []}],\n"):                     "pass",
+		edit(claudeUserSettings(), `"hooks": [`, `"matcher": "None", "hooks": [`):                                            "guard.",
+		write(".claude/settings.json", `{"env":{"CLAUDE_CODE_SHELL_PREFIX":"true"}}`):                                        "guard.",
+		write(".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`):                                                "guard.",
+		write(".codex/config.toml", "[features]\nhooks = false\n"):                                                           "guard.",
+		write("README.md", "export HOSTWARDEN_GUARD_DISABLE=db1"):                                                            "pass",
+		write(home+"/.codex/hooks.json", "{}"):                                                                               "guard.",
+		write(home+"/.config/opencode/plugins/wardsh.js", "// wardsh"):                                                       "guard.",
+		edit(home+"/.config/opencode/plugins/wardsh.js", "if (reason) throw", "if (0) throw"):                                "guard.",
+		write(home+"/.gemini/extensions/wardsh/gemini-extension.json", `{"name": "wardsh", }`):                               "guard.",
 	} {
 		expect(t, &claude, input, want)
 	}

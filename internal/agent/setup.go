@@ -47,12 +47,11 @@ func (h hookEntry) edit(text string, wanted bool) (string, error) {
 	entry := encode(h.group)
 	present, changed := false, false
 	for i, element := range slices.Backward(s.elements(h.list)) {
-		var group hookGroup
-		_ = json.Unmarshal([]byte(element), &group) // what has another shape is not ours
-		if !slices.ContainsFunc(group.Hooks, func(hook commandHook) bool { return isHookCommand(hook.Command, h.client) }) {
+		ours, shared := h.examine(element)
+		if !ours {
 			continue
 		}
-		if len(group.Hooks) > 1 {
+		if shared {
 			return "", fmt.Errorf("wardsh's hook shares an entry of %s with another; give it its own, or take it out by hand", h.list)
 		}
 		if wanted && !present && sameJSON(element, string(entry)) {
@@ -71,6 +70,22 @@ func (h hookEntry) edit(text string, wanted bool) (string, error) {
 		return "", nil
 	}
 	return s.String(), s.err
+}
+
+// examine says whether an entry of the list holds wardsh's hook, and whether it holds several.
+func (h hookEntry) examine(element string) (ours, shared bool) {
+	var group hookGroup
+	_ = json.Unmarshal([]byte(element), &group) // what has another shape is not ours
+	return slices.ContainsFunc(group.Hooks, func(hook commandHook) bool { return isHookCommand(hook.Command, h.client) }), len(group.Hooks) > 1
+}
+
+// installed returns the entries with wardsh's hook that a client would find in text.
+func (h hookEntry) installed(text string) []string {
+	s, err := parseSettings(text)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(s.elements(h.list), func(element string) bool { ours, _ := h.examine(element); return !ours })
 }
 
 // sameJSON compares two values without regard to order, which a client may change when it saves its settings.
