@@ -73,14 +73,14 @@ var eraseTools = []tool.Tool{
 		{Verb: "format|sanitize", Unless: "r", Does: action.DiskErase, Why: "erases a drive"},
 		{Verb: "security", With: "e h", Does: action.DiskErase, Why: "has a drive erase its data"},
 	}},
-	{Names: "sg_format", Options: "F|format R|resize T|tape= E|preset= d|dry-run s|size= c|count= f|fmtpinfo=", Safe: "d h V", Instead: leaveErasing, Rules: []tool.Rule{
-		{With: "F R T E", Does: action.DiskFormat, Why: "formats or resizes {}"},
+	{Names: "sg_format", Options: "F|format r|resize T|tape= E|preset= d|dry-run s|size= c|count= f|fmtpinfo=", Safe: "d h V", Instead: leaveErasing, Rules: []tool.Rule{
+		{With: "F r T E", Does: action.DiskFormat, Why: "formats or resizes {}"},
 	}},
-	{Names: `sg_sanitize sg_unmap sg_write_same sg_write_long sg_write_x sg_write_verify sg_compare_and_write sg_reset_wp sg_reassign`,
-		Options: "dry-run V|version", Safe: "dry-run h V", Instead: leaveErasing, Rules: []tool.Rule{
-			{Verb: "*", Does: action.DiskErase, Why: "erases or overwrites blocks of a drive"},
-		}},
-	{Names: "sg_dd sgm_dd sgp_dd ddpt", Run: func(c *tool.Call) { c.Exec(append([]string{"dd"}, c.Operands...)...) }},
+	{Names: "sg_sanitize", Options: "D|dry-run p|pattern=", Safe: "D h V", Run: eraseBlocks, Instead: leaveErasing},
+	{Names: "sg_unmap", Options: "d|dry-run I|in=", Safe: "d h V", Run: eraseBlocks, Instead: leaveErasing},
+	{Names: "sg_write_same sg_write_long sg_write_x sg_write_verify sg_compare_and_write sg_reset_wp sg_reassign",
+		Options: "i|in=", Safe: "dry-run h V", Run: eraseBlocks, Instead: leaveErasing},
+	{Names: "sg_dd sgm_dd sgp_dd sg_xcopy ddpt", Run: func(c *tool.Call) { c.Exec(append([]string{"dd"}, c.Operands...)...) }},
 	{Names: "sedutil-cli", Style: tool.Exact, Instead: leaveErasing, Rules: []tool.Rule{
 		{With: "revertTPer reverttper PSIDrevert yesIreallywanttoERASEALLmydatausingthePSID eraseLockingRange", Does: action.DiskErase, Why: "erases a self-encrypting drive"},
 	}},
@@ -107,6 +107,13 @@ var eraseTools = []tool.Tool{
 }
 
 func eraseAll(c *tool.Call) { erasing.on(c, c.Operands...) }
+
+// eraseBlocks is for tools that speak only to drives, under whatever name.
+func eraseBlocks(c *tool.Call) {
+	if device := c.Operand(-1); device != "" {
+		c.Does(action.DiskErase, "erases or overwrites blocks of %s", device)
+	}
+}
 
 func copyFirstToSecond(c *tool.Call) {
 	c.Touch(tool.Read, c.Operand(0))

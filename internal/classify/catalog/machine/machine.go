@@ -12,7 +12,7 @@ import (
 // Tables holds the package's tools, one table for each file.
 var Tables = [][]tool.Tool{
 	processTools, unitTools, packageTools, powerTools, inspectTools, keyTools, configTools, accountTools, networkTools, launchdTools,
-	partitionTools, formatTools, eraseTools, fileSystemTools, volumeTools, poolTools, applianceTools, guestTools, bootTools,
+	partitionTools, formatTools, eraseTools, fileSystemTools, volumeTools, poolTools, applianceTools, guestTools, hypervisorTools, bootTools,
 }
 
 // only reports whether every option that was given is among names.
