@@ -49,6 +49,7 @@ func diskutil(c *tool.Call) {
 
 var midcltRules = []tool.Rule{
 	{Verb: "*.query|*.get*|*.config|*.is_*|*_choices|*.import_find|*.details|*.attachments|*.processes|*.temperature*|*.snapshot_count|*.snapshot.create"},
+	{Verb: "*.recommended_*|*_summary|*.validate*|*.list*|*.count"},
 	{Verb: "disk.wipe|disk.format|boot.format", Does: action.DiskErase, Why: "erases a disk ({})"},
 	{Verb: "*.snapshot.delete|*.snapshot.remove|pool.dataset.destroy_snapshots", Does: action.StorageSnapshotDestroy, Why: "destroys the snapshot {}"},
 	{Verb: "*.snapshot.rollback", Does: action.StorageSnapshotRollback, Why: "discards all that was written since {}"},

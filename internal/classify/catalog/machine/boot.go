@@ -6,6 +6,7 @@ import (
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 const (
@@ -19,7 +20,15 @@ var bootTools = []tool.Tool{
 	{Names: `grub-install grub2-install grub-setup grub-bios-setup grub2-bios-setup update-grub update-grub2 update-bootloader grub-set-default
 		grub2-set-default grub-reboot grub2-reboot grub2-set-bootflag grub2-setpassword refind-install refind-mkdefault extlinux-update zipl`,
 		Options: "V|version ?|usage", Safe: "V ? h", Instead: leaveBoot, Rules: []tool.Rule{{Does: action.BootLoaderWrite, Why: writesLoader}}},
-	{Names: "grub-mkconfig grub2-mkconfig grub-mkimage grub2-mkimage grub-mkstandalone grub-mkrescue grub2-mkrescue", Options: "o|output=", Safe: "h V",
+	{Names: "grub-mkconfig grub2-mkconfig", Options: "o|output=", Safe: "h v", Instead: "print it, or write it to a scratch file and compare", Run: func(c *tool.Call) {
+		// Red Hat's systems link /etc/grub2.cfg to the real file.
+		if output := c.Value("o"); word.Opaque(output) || strings.HasPrefix(output, "/etc/grub") {
+			c.Does(action.BootLoaderWrite, writesLoader)
+		} else {
+			c.Touch(tool.Write, output)
+		}
+	}},
+	{Names: "grub-mkimage grub2-mkimage grub-mkstandalone grub-mkrescue grub2-mkrescue", Options: "o|output=", Safe: "h V",
 		Run: func(c *tool.Call) { c.Touch(tool.Write, c.Value("o")) }},
 	{Names: "grub-editenv grub2-editenv", Instead: leaveBoot, Run: func(c *tool.Call) {
 		switch file := c.Operand(0); {

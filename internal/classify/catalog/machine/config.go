@@ -9,6 +9,7 @@ import (
 	"wardsh/internal/action"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 const (
@@ -22,15 +23,15 @@ const (
 )
 
 var configTools = []tool.Tool{
-	{Names: "terraform tofu opentofu", Style: tool.OneDash, Options: "chdir= var= var-file= target= state=", Safe: "h", Instead: leaveApply, Run: func(c *tool.Call) {
+	{Names: "terraform# tofu opentofu", Style: tool.OneDash, Options: "chdir= var= var-file= target= state=", Safe: "h", Instead: leaveApply, Run: func(c *tool.Call) {
 		applyInfrastructure(c, c.Operand(0))
 	}},
-	{Names: "terragrunt", Style: tool.OneDash, Safe: "h", Instead: leaveApply, Run: terragrunt},
+	{Names: "terragrunt", Style: tool.OneDash, Options: "working-dir|terragrunt-working-dir= config|terragrunt-config=", Safe: "h", Instead: leaveApply, Run: terragrunt},
 	{Names: "cdktf", Options: "a|app= o|output=", Safe: "h", Instead: leaveApply, Run: func(c *tool.Call) {
 		applyInfrastructure(c, strings.Replace(c.Operand(0), "deploy", "apply", 1))
 	}},
-	{Names: "ansible", Options: ansibleOptions, Safe: "h version list-hosts", Run: ansible, Instead: "hand the change to the operator"},
-	{Names: "ansible-playbook", Options: ansibleOptions, Safe: "h version syntax-check list-hosts list-tasks list-tags", Rules: []tool.Rule{
+	{Names: "ansible#", Options: ansibleOptions, Safe: "h version list-hosts", Run: ansible, Instead: "hand the change to the operator"},
+	{Names: "ansible-playbook#", Options: ansibleOptions, Safe: "h version syntax-check list-hosts list-tasks list-tags", Rules: []tool.Rule{
 		{Verb: "*", Does: action.ConfigToolAnsible, Why: runsPlaybook, Instead: leavePlay},
 	}},
 	{Names: "ansible-pull ansible-console", Options: ansibleOptions, Safe: "h version list-hosts", Rules: []tool.Rule{
@@ -73,6 +74,11 @@ func parseModuleArgs(text string) moduleArgs {
 		for key, value := range object {
 			args[key] = fmt.Sprint(value)
 		}
+		if argv, ok := object["argv"].([]any); ok {
+			for _, arg := range argv {
+				args["cmd"] += word.Quote(fmt.Sprint(arg)) + " "
+			}
+		}
 		return args
 	}
 	for _, pair := range splitQuoted(text) {
@@ -86,13 +92,16 @@ func (a moduleArgs) isOn(key string) bool { return tool.In(strings.ToLower(a[key
 
 // command returns the command line in the arguments of shell, command or raw.
 func (a moduleArgs) command(text string) string {
-	if command := a["cmd"]; command != "" {
-		return command
+	if strings.HasPrefix(text, "{") && a["cmd"] != "" {
+		return a["cmd"]
 	}
 	for key := range strings.FieldsSeq("chdir creates removes executable warn") {
 		if value, ok := a[key]; ok {
 			text = strings.Replace(text, key+"="+value, "", 1)
 		}
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), "cmd=") {
+		return a["cmd"]
 	}
 	return text
 }
@@ -101,6 +110,11 @@ func (a moduleArgs) command(text string) string {
 func ansible(c *tool.Call) {
 	hosts, text := c.Operand(0), c.Value("args")
 	if hosts == "" {
+		return
+	}
+	// This is how "python -m ansible" names its other programs.
+	if c.Verb("playbook *") || c.Verb("pull|console") && !c.Has("m a") {
+		c.Exec(append([]string{"ansible-" + hosts}, c.Argv[2:]...)...)
 		return
 	}
 	module := cmp.Or(c.Value("module-name"), "command")
@@ -141,6 +155,8 @@ func ansible(c *tool.Call) {
 			c.Does(action.ConfigToolAnsible, "writes SSH keys on %s", hosts)
 		} else if absent && args.isOn("remove") {
 			deleteHome(c, args["name"])
+		} else if name := args["name"]; args["shell"] != "" && !isOtherUser(c, name) { // Another name may be a new account.
+			setShell(c, name, args["shell"])
 		}
 	case "reboot", "win_reboot":
 		changePower(c, "reboot")

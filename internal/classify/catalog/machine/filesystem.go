@@ -2,15 +2,19 @@ package machine
 
 import (
 	"slices"
+	"strings"
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/tool"
 )
 
-const checkOnly = "check without changing anything with -n; hand the repair to the operator"
+const (
+	checkOnly  = "check without changing anything with -n; hand the repair to the operator"
+	repairsAll = "repairs every file system in fstab"
+)
 
 var fileSystemTools = []tool.Tool{
-	{Names: "fsck", Options: "t= T=? C=? b= B= E=", Safe: "n N ?", Instead: checkOnly, Run: func(c *tool.Call) {
+	{Names: "fsck", Options: "t= T=? C=? b= B= E=", Safe: "n N ? h", Instead: checkOnly, Run: func(c *tool.Call) {
 		// What follows -- goes to the checker itself.
 		if c.Dashes >= 0 {
 			if tool.Parse("", 0, c.From(c.Dashes)).Has("n") {
@@ -19,13 +23,18 @@ var fileSystemTools = []tool.Tool{
 			c.Operands = c.Operands[:c.Dashes]
 		}
 		if len(c.Operands) == 0 {
-			c.Does(action.StorageRepair, "repairs every file system in fstab")
+			c.Does(action.StorageRepair, repairsAll)
 		}
 		repairVolumes(c)
 	}},
 	{Names: "e2fsck fsck.ext2 fsck.ext3 fsck.ext4", Options: "b= B= C= E= j= l= L= z=", Safe: "n V", Run: repairVolumes, Instead: checkOnly},
 	{Names: "fsck.fat fsck.vfat fsck.msdos dosfsck", Options: "c= d= u= F= variant=", Safe: "n", Run: repairVolumes, Instead: checkOnly},
-	{Names: "fsck.* fsck_* exfatfsck jfs_fsck reiserfsck ntfsfix e2undo", Options: "n|no-action|repair-no|dry-run", Safe: "n check", Run: repairVolumes, Instead: checkOnly},
+	{Names: "fsck.* fsck_* exfatfsck jfs_fsck reiserfsck ntfsfix e2undo", Options: "n|no-action|repair-no|dry-run", Safe: "n check", Instead: checkOnly, Run: func(c *tool.Call) {
+		if len(c.Operands) == 0 && c.Has("p") {
+			c.Does(action.StorageRepair, repairsAll)
+		}
+		repairVolumes(c)
+	}},
 	{Names: "xfs_repair", Options: "l= r= m= c= o= t=", Safe: "n V", Run: repairVolumes, Instead: checkOnly},
 	{Names: "xfs_scrub", Options: "a= e= m=", Safe: "n V", Run: changeVolumes},
 	{Names: "xfs_db", Options: "c= l= p=", Safe: "r V", Instead: "leave out -x to only look", Run: func(c *tool.Call) {
@@ -71,6 +80,9 @@ func tune(c *tool.Call, printing string) {
 }
 
 func debugfs(c *tool.Call) {
+	if request := tool.Parse("", 0, strings.Fields(c.Value("R"))); request.Verb("open|open_filesys") && request.Has("w") {
+		repairing.onVolumes(c, request.From(1)...)
+	}
 	if c.Has("w") {
 		if len(c.Operands) == 0 {
 			c.Does(action.StorageRepair, "opens a file system for raw changes")

@@ -42,6 +42,7 @@ var formatTools = []tool.Tool{
 			M|type= I|integrity= header= header-backup-file= label= subsystem= uuid= pbkdf= pbkdf-memory= pbkdf-parallel= pbkdf-force-iterations=
 			sector-size= keyfile-offset= new-keyfile= new-key-slot= volume-key-file|master-key-file= align-payload= reduce-device-size= device-size=
 			token-id= json-file= priority= resilience= luks2-metadata-size= luks2-keyslots-size= V|version`},
+	{Names: "cryptsetup-reencrypt", Run: func(c *tool.Call) { overwriting.onOperand(c, -1) }},
 	{Names: "integritysetup veritysetup", Options: "hash= I|integrity= t|tag-size= s|salt= root-hash-file= hash-offset=", Instead: useAnImage, Run: func(c *tool.Call) {
 		if c.Verb("format") {
 			formatting.on(c, c.Operand(-1))
@@ -52,9 +53,7 @@ var formatTools = []tool.Tool{
 		{Verb: "kill|clear|delkey|restore", Does: action.DiskErase, Why: "destroys the keys that unlock a disk"},
 		{Verb: "setkey|resize|configure", Does: action.StorageChange, Why: "changes a disk's encryption"},
 	}},
-	{Names: "udisksctl gnome-disks", Options: "format-device", Rules: []tool.Rule{
-		{With: "format-device", Does: action.DiskFormat, Why: "formats a disk"},
-	}},
+	{Names: "virt-format", Options: "a|add=", Run: func(c *tool.Call) { formatting.on(c, c.Values("a")...) }},
 }
 
 func formatFirst(c *tool.Call) { formatting.onOperand(c, 0) }

@@ -10,6 +10,6 @@ var inspectTools = []tool.Tool{
 		btrfs-find-root zdb mmls fsstat fls img_stat isoinfo isosize cd-info volname mtdinfo nanddump ubinfo fstrim
 		quota quotaon quotaoff repquota lvmdiskscan multipath partprobe partx kpartx ledctl smp_discover sg_* sginfo
 		grub-probe grub2-probe os-prober unsquashfs photorec foremost extundelete hdsentinel`},
-	{Names: `mount umount mount.* mount_* umount.* fusermount fusermount3 ntfs-3g pmount pumount systemd-mount systemd-umount swapon swapoff swapctl
+	{Names: `mount umount mount.* mount_* umount.* fusermount fusermount3 udisksctl ntfs-3g pmount pumount systemd-mount systemd-umount swapon swapoff swapctl
 		losetup mdconfig vnconfig qemu-nbd nbd-client cryptdisks_start systemd-cryptsetup dislocker guestmount`, Owns: "disk. storage."},
 }

@@ -78,13 +78,10 @@ func createKey(c *tool.Call, file string) {
 	if file == "" {
 		return
 	}
-	isKeyPlace := false
-	for _, finding := range c.World().Probe(tool.Effect{Op: tool.Write, Location: c.At(file)}) {
-		if finding.Action == action.SSHKeyOverwrite {
-			isKeyPlace = true
-		} else if finding.Action != action.SSHKeyCreate {
-			c.World().Report(finding)
-		}
+	findings := c.World().Probe(tool.Effect{Op: tool.Write, Location: c.At(file)})
+	isKeyPlace := slices.ContainsFunc(findings, func(f action.Finding) bool { return f.Action == action.SSHKeyOverwrite })
+	if !isKeyPlace {
+		c.Touch(tool.Write, file)
 	}
 	name := path.Base(file)
 	var replaces bool

@@ -48,7 +48,7 @@ func zpool(c *tool.Call) {
 	c.Reparse(1, grammar, 0)
 	pool := c.Operand(0)
 	switch {
-	case c.Has("help ?"), c.Has("n") && tool.In(verb, "create add remove split"):
+	case c.Has("help ? h"), len(c.Argv) == 2, c.Has("n") && tool.In(verb, "create add remove split"):
 	case c.Has("n") && c.Has("F") && tool.In(verb, "import clear"):
 	case verb == "create" || verb == "labelclear":
 		c.Does(action.StorageDestroy, "overwrites the pool labels on its disks, and with them what they held")
@@ -87,7 +87,7 @@ func zfs(c *tool.Call) {
 func btrfs(c *tool.Call) {
 	group := expand(c.Operand(0), "subvolume filesystem balance device scrub check rescue restore receive replace inspect-internal property send quota qgroup")
 	c.Reparse(1, "repair init-csum-tree init-extent-tree clear-space-cache= clear-ino-cache readonly mode= super= tree-root= chunk-root=", 0)
-	if c.Has("help") || c.Has("h") && group == "rescue" || len(c.Operands) == 0 {
+	if c.Has("help") || c.Has("h") && group != "filesystem" || len(c.Operands) == 0 {
 		return
 	}
 	// is reports whether the command within the group is one of names.

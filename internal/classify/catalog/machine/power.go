@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"slices"
 	"strings"
 
 	"wardsh/internal/action"
@@ -103,11 +102,10 @@ func changePower(c *tool.Call, verb string) {
 }
 
 func shutdown(c *tool.Call) {
-	slashed := func(arg string) bool { return strings.HasPrefix(arg, "/") && len(strings.Trim(arg, "/")) <= 2 }
 	// Only Windows has a use for these without a time.
 	timeless := len(c.Operands) == 0 && c.Has("s a l") && !c.Has("h H P")
 	switch {
-	case strings.HasSuffix(strings.ToLower(c.Argv[0]), ".exe") || slices.ContainsFunc(c.Argv[1:], slashed) || timeless || c.Has("m"):
+	case strings.HasSuffix(strings.ToLower(c.Argv[0]), ".exe") || strings.HasPrefix(c.Operand(0), "/") || timeless || c.Has("m"):
 		windowsShutdown(c)
 	case c.Has("k show"):
 	case c.Has("H P h p"):
@@ -129,7 +127,7 @@ func windowsShutdown(c *tool.Call) {
 		if !strings.HasPrefix(args[0], "/") && !strings.HasPrefix(args[0], "-") {
 			continue
 		}
-		given := strings.Split(strings.ToLower(strings.TrimLeft(args[0], "/-")), "/")
+		given := strings.Split(strings.ToLower(strings.TrimLeft(word.Plain(args[0]), "/-")), "/")
 		switches = append(switches, given...)
 		if last := given[len(given)-1]; tool.In(last, "c d m t") && len(args) > 1 {
 			if args = args[1:]; last == "m" {

@@ -28,6 +28,11 @@ var processTools = []tool.Tool{
 	{Names: "killall", Style: tool.Raw, Run: killall},
 	{Names: "killall5", Rules: []tool.Rule{{Unless: "0", Does: action.FSKillAll, Why: killsAll, Instead: killByPID}}},
 	{Names: "pgrep", Options: pkillOptions, Run: func(c *tool.Call) { printPIDs(c, matchedByPattern(c)) }},
+	{Names: "id", Run: func(c *tool.Call) {
+		if len(c.Operands) == 0 {
+			c.Emit(shell.Text(word.Unknown+"\n", shell.Source{Variable: "UID"}))
+		}
+	}},
 	{Names: "pidof", Options: "o= S=", Run: func(c *tool.Call) { printPIDs(c, matchedByName(c.Operands)) }},
 }
 
@@ -121,7 +126,7 @@ func killall(c *tool.Call) {
 	signal := takeSignal(c, "s|signal= u|user= o|older-than= y|younger-than= n|ns= t= c= j= r|m|regexp I|ignore-case l|list")
 	switch {
 	case c.Has("l") || c.Has("u") && isOtherUser(c, c.Value("u")):
-	case len(c.Operands) == 0 && c.Has("u") && !c.Has("t c"):
+	case len(c.Operands) == 0 && isOwnAccount(c, c.Value("u")) && !c.Has("t c"):
 		signalled(c, signal, everyProcess)
 	case c.Has("r"):
 		for _, pattern := range c.Operands {
@@ -130,6 +135,14 @@ func killall(c *tool.Call) {
 	default:
 		signalled(c, signal, matchedByName(c.Operands))
 	}
+}
+
+// isOwnAccount reports whether user is root or the caller, also as $UID or $(id -u).
+func isOwnAccount(c *tool.Call, user string) bool {
+	if word.HasHole(user) {
+		return slices.ContainsFunc(c.Sources, func(s shell.Source) bool { return tool.In(s.Variable, "UID EUID USER LOGNAME") })
+	}
+	return user != "" && !isOtherUser(c, user)
 }
 
 func matchedByName(names []string) victim {
@@ -151,7 +164,7 @@ func matchedByPattern(c *tool.Call) victim {
 	switch {
 	case c.Has("g P s t F G j ns cgroup") || user != "" && isOtherUser(c, user):
 		return ""
-	case c.Has("v") && !c.Has("n o"), len(c.Operands) == 0 && user != "" && !word.HasHole(user) && !c.Has("n o"):
+	case c.Has("v") && !c.Has("n o"), len(c.Operands) == 0 && isOwnAccount(c, user) && !c.Has("n o"):
 		return everyProcess
 	case len(c.Operands) == 0:
 		return ""
@@ -179,7 +192,7 @@ func matching(pattern string) victim {
 	case re.MatchString("wardsh") && !re.MatchString("bash"), re.MatchString("/usr/bin/wardsh") && strings.Contains(pattern, "wardsh"),
 		strings.HasPrefix(pattern, "wardsh "):
 		return theGuard
-	case re.MatchString("sshd") || re.MatchString("dropbear") || re.MatchString("/usr/sbin/sshd -D") && strings.Contains(pattern, "sshd"):
+	case re.MatchString("sshd") || re.MatchString("dropbear") && strings.Contains(pattern, "drop") || re.MatchString("/usr/sbin/sshd -D") && strings.Contains(pattern, "sshd"):
 		return sshServer
 	}
 	return ""

@@ -160,7 +160,9 @@ func stopServices(c *tool.Call, does string, services []string) {
 		switch {
 		case namesService(service, sshServices):
 			c.Advise(accessSSHDStop, does+" the SSH server, which may be the only way in", keepSSHD)
-		case !c.Host.Local() && namesService(service, networkServices):
+		case namesService(service, "firewalld nftables iptables ip6tables netfilter-persistent ufw pf ipfw") && does == "stops":
+			c.Advise(accessFirewallFlush, flushes, oneRule)
+		case namesService(service, networkServices):
 			cutsNetwork(c, service)
 		}
 	}

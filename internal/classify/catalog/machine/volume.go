@@ -30,7 +30,7 @@ var volumeTools = []tool.Tool{
 			{With: "U restore", Does: action.StorageRepair, Why: "rewrites the RAID metadata of {}"},
 		}},
 
-	{Names: "lvm", Style: tool.InOrder, Safe: "h", Owns: "disk. storage.", Run: func(c *tool.Call) {
+	{Names: "lvm lvm.static", Style: tool.InOrder, Safe: "h", Owns: "disk. storage.", Run: func(c *tool.Call) {
 		run := func(argv []string) {
 			if len(argv) > 0 && (strings.HasPrefix(argv[0], "lv") || strings.HasPrefix(argv[0], "vg") || strings.HasPrefix(argv[0], "pv")) {
 				c.Exec(argv...)
@@ -49,7 +49,8 @@ var volumeTools = []tool.Tool{
 		{Verb: "*", Does: action.StorageDestroy, Why: "overwrites the label of a physical volume, and with it what the disk held"},
 	}},
 	{Names: "lvremove vgremove", Options: lvmOptions, Safe: lvmSafe, Instead: testFirst, Rules: []tool.Rule{
-		{Does: action.StorageDestroy, Why: "removes {} with all its data"},
+		{With: "S", Does: action.StorageDestroy, Why: "removes the selected volumes with all their data"},
+		{Verb: "*", Does: action.StorageDestroy, Why: "removes volumes with all their data"},
 	}},
 	{Names: "lvreduce", Options: lvmOptions, Safe: lvmSafe, Instead: testFirst, Rules: []tool.Rule{
 		{Does: action.StorageDestroy, Why: "shrinks {}, which cuts off the data at its end"},
