@@ -10,7 +10,7 @@ import (
 
 // The storage front ends of macOS and TrueNAS.
 var applianceTools = []tool.Tool{
-	{Names: "diskutil", Style: tool.Raw, Run: diskutil, Owns: "disk.", Instead: "inspect with `diskutil list` or `diskutil verifyVolume`; hand the change to the operator"},
+	{Names: "diskutil", Style: tool.Raw, Run: diskutil, Owns: ownsDisks, Instead: "inspect with `diskutil list` or `diskutil verifyVolume`; hand the change to the operator"},
 	{Names: "asr", Style: tool.OneDash, Options: "s|source= t|target= file=", Rules: []tool.Rule{
 		{Verb: "restore", With: "target", Does: action.DiskWrite, Why: "overwrites a volume with an image"},
 	}},

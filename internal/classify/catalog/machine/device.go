@@ -8,6 +8,9 @@ import (
 	"wardsh/internal/classify/tool"
 )
 
+// ownsDisks is for tools that open a disk for writing even to look at it, or for a change that was approved.
+const ownsDisks = "disk."
+
 // deviceWrite is one way of writing to a disk or to an image of one.
 type deviceWrite struct {
 	does action.Name

@@ -11,7 +11,7 @@ import (
 const leaveErasing = "check the device with `lsblk -f`, and hand the erasing to the operator"
 
 var eraseTools = []tool.Tool{
-	{Names: "wipefs", Safe: "n h V", Instead: "list the signatures with plain `wipefs DEVICE`; hand the erasing to the operator",
+	{Names: "wipefs", Owns: ownsDisks, Safe: "n h V", Instead: "list the signatures with plain `wipefs DEVICE`; hand the erasing to the operator",
 		Options: "a|all n|no-act noheadings o|offset= O|output= t|types= b|backup=? lock=? h|help V|version", Run: func(c *tool.Call) {
 			if c.Has("a o") {
 				erasing.on(c, c.Operands...)
@@ -50,7 +50,7 @@ var eraseTools = []tool.Tool{
 		{With: "w E", Does: action.DiskWrite, Why: "rewrites a firmware chip", Instead: "read it with `flashrom -r`; hand the write to the operator"},
 	}},
 	{Names: "mmc", Rules: []tool.Rule{{Verb: "erase|sanitize", Does: action.DiskErase, Why: "erases a flash card ({})", Instead: leaveErasing}}},
-	{Names: "nvme", Options: "n|namespace-id= o|output-format|opcode=", Safe: "h dry-run", Instead: "inspect with `nvme list` or `nvme smart-log`; hand the write to the operator", Rules: []tool.Rule{
+	{Names: "nvme", Owns: ownsDisks, Options: "n|namespace-id= o|output-format|opcode=", Safe: "h dry-run", Instead: "inspect with `nvme list` or `nvme smart-log`; hand the write to the operator", Rules: []tool.Rule{
 		{Verb: "for*", Does: action.DiskFormat, Why: "formats an NVMe drive, which loses all that it holds"},
 		{Verb: "sanitize|write-zeroes|write-uncor|dsm|delete-ns", Does: action.DiskErase, Why: "erases data on an NVMe drive"},
 		{Verb: "zns|wdc|sed reset-zone|purge|revert", Does: action.DiskErase, Why: "erases data on an NVMe drive"},
@@ -62,7 +62,7 @@ var eraseTools = []tool.Tool{
 		{Verb: "format|sanitize", Does: action.DiskErase, Why: "erases an NVMe drive", Instead: leaveErasing},
 		{Verb: "ns delete", Does: action.DiskErase, Why: "deletes an NVMe namespace", Instead: leaveErasing},
 	}},
-	{Names: "hdparm", Style: tool.Exact, Options: "N=?", Run: hdparm, Instead: "inspect with `hdparm -I`; hand the write to the operator", Rules: []tool.Rule{
+	{Names: "hdparm", Owns: ownsDisks, Style: tool.Exact, Options: "N=?", Run: hdparm, Instead: "inspect with `hdparm -I`; hand the write to the operator", Rules: []tool.Rule{
 		{With: `security-erase security-erase-enhanced sanitize-block-erase sanitize-crypto-scramble sanitize-overwrite
 			trim-sector-ranges trim-sector-ranges-stdin`, Does: action.DiskErase, Why: "has a drive erase its data"},
 		{With: "write-sector repair-sector make-bad-sector dco-restore dco-setmax", Does: action.DiskWrite, Why: "overwrites sectors or the size of a drive"},
@@ -73,7 +73,7 @@ var eraseTools = []tool.Tool{
 		{Verb: "format|sanitize", Unless: "r", Does: action.DiskErase, Why: "erases a drive"},
 		{Verb: "security", With: "e h", Does: action.DiskErase, Why: "has a drive erase its data"},
 	}},
-	{Names: "sg_format", Options: "F|format r|resize T|tape= E|preset= d|dry-run s|size= c|count= f|fmtpinfo=", Safe: "d h V", Instead: leaveErasing, Rules: []tool.Rule{
+	{Names: "sg_format", Owns: ownsDisks, Options: "F|format r|resize T|tape= E|preset= d|dry-run s|size= c|count= f|fmtpinfo=", Safe: "d h V", Instead: leaveErasing, Rules: []tool.Rule{
 		{With: "F r T E", Does: action.DiskFormat, Why: "formats or resizes {}"},
 	}},
 	{Names: "sg_sanitize", Options: "D|dry-run p|pattern=", Safe: "D h V", Run: eraseBlocks, Instead: leaveErasing},

@@ -36,7 +36,7 @@ var fileSystemTools = []tool.Tool{
 		repairVolumes(c)
 	}},
 	{Names: "xfs_repair", Options: "l= r= m= c= o= t=", Safe: "n V", Run: repairVolumes, Instead: checkOnly},
-	{Names: "xfs_scrub", Options: "a= e= m=", Safe: "n V", Run: changeVolumes},
+	{Names: "xfs_scrub", Owns: ownsDisks, Options: "a= e= m=", Safe: "n V", Run: changeVolumes},
 	{Names: "xfs_db", Options: "c= l= p=", Safe: "r V", Instead: "leave out -x to only look", Run: func(c *tool.Call) {
 		if c.Has("x") {
 			repairVolumes(c)
@@ -51,16 +51,16 @@ var fileSystemTools = []tool.Tool{
 		}
 	}},
 
-	{Names: "resize2fs", Options: "d= S= z=", Safe: "P", Run: changeFirstVolume},
+	{Names: "resize2fs", Owns: ownsDisks, Options: "d= S= z=", Safe: "P", Run: changeFirstVolume},
 	{Names: "xfs_growfs", Options: "D= L= R= m= e= t=", Safe: "n V", Run: changeVolumes},
 	{Names: "growfs", Options: "s=", Safe: "N", Run: changeVolumes},
-	{Names: "ntfsresize fatresize", Options: "s|size= i|info m|info-mb-only c|check n|no-action", Safe: "i m c n h V", Run: changeVolumes},
-	{Names: "resize.f2fs resize_reiserfs btrfs-convert", Options: "t= s= l= O=", Safe: "V", Run: changeFirstVolume},
-	{Names: "tune2fs", Options: "c= C= e= E= g= i= I= J= L= m= M= o= O= Q= r= T= u= U= z=", Run: func(c *tool.Call) { tune(c, "l") }},
-	{Names: "xfs_admin", Options: "c= L= O= U= r=", Run: func(c *tool.Call) { tune(c, "l u f V") }},
+	{Names: "ntfsresize fatresize", Owns: ownsDisks, Options: "s|size= i|info m|info-mb-only c|check n|no-action", Safe: "i m c n h V", Run: changeVolumes},
+	{Names: "resize.f2fs resize_reiserfs btrfs-convert", Owns: ownsDisks, Options: "t= s= l= O=", Safe: "V", Run: changeFirstVolume},
+	{Names: "tune2fs", Owns: ownsDisks, Options: "c= C= e= E= g= i= I= J= L= m= M= o= O= Q= r= T= u= U= z=", Run: func(c *tool.Call) { tune(c, "l") }},
+	{Names: "xfs_admin", Owns: ownsDisks, Options: "c= L= O= U= r=", Run: func(c *tool.Call) { tune(c, "l u f V") }},
 	{Names: "tunefs", Options: "a= e= f= j= J= k= L= l= m= N= n= o= s= S= t=", Run: func(c *tool.Call) { tune(c, "p") }},
-	{Names: "swaplabel", Options: "L|label= U|uuid=", Run: func(c *tool.Call) { tune(c, "h V") }},
-	{Names: "e2label fatlabel dosfslabel exfatlabel ntfslabel", Run: func(c *tool.Call) {
+	{Names: "swaplabel", Owns: ownsDisks, Options: "L|label= U|uuid=", Run: func(c *tool.Call) { tune(c, "h V") }},
+	{Names: "e2label fatlabel dosfslabel exfatlabel ntfslabel", Owns: ownsDisks, Run: func(c *tool.Call) {
 		if len(c.Operands) > 1 {
 			changeFirstVolume(c)
 		}

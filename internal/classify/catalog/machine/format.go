@@ -37,7 +37,7 @@ var formatTools = []tool.Tool{
 			repairing.onVolumes(c, c.From(1)...)
 		}
 	}},
-	{Names: "cryptsetup", Safe: "test-args test-passphrase ? usage V", Run: cryptsetup, Owns: "disk.", Instead: "inspect with `cryptsetup luksDump`; hand the write to the operator",
+	{Names: "cryptsetup", Safe: "test-args test-passphrase ? usage V", Run: cryptsetup, Owns: ownsDisks, Instead: "inspect with `cryptsetup luksDump`; hand the write to the operator",
 		Options: `c|cipher= h|hash= d|key-file= s|key-size= l|keyfile-size= S|key-slot= b|size= o|offset= p|skip= i|iter-time= t|timeout= T|tries=
 			M|type= I|integrity= header= header-backup-file= label= subsystem= uuid= pbkdf= pbkdf-memory= pbkdf-parallel= pbkdf-force-iterations=
 			sector-size= keyfile-offset= new-keyfile= new-key-slot= volume-key-file|master-key-file= align-payload= reduce-device-size= device-size=

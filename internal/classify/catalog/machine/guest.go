@@ -141,12 +141,12 @@ func incus(c *tool.Call) {
 			return c.At(name)
 		})
 	case c.Verb("file delete|rm|edit|create"):
-		op := tool.Edit
+		op, tree := tool.Edit, c.Has("f force")
 		if c.Verb("file delete|rm") {
 			op = tool.Delete
 		}
 		for _, file := range files {
-			c.Affect(tool.Effect{Op: op, Location: inside(file), Tree: c.Has("f force")})
+			c.Affect(tool.Effect{Op: op, Location: inside(file), Tree: tree})
 		}
 	default:
 		c.Apply(incusRules)

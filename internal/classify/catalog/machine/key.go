@@ -80,9 +80,6 @@ func createKey(c *tool.Call, file string) {
 	}
 	findings := c.World().Probe(tool.Effect{Op: tool.Write, Location: c.At(file)})
 	isKeyPlace := slices.ContainsFunc(findings, func(f action.Finding) bool { return f.Action == action.SSHKeyOverwrite })
-	if !isKeyPlace {
-		c.Touch(tool.Write, file)
-	}
 	name := path.Base(file)
 	var replaces bool
 	switch {
@@ -92,6 +89,9 @@ func createKey(c *tool.Call, file string) {
 		replaces = isKeyPlace && tool.In(name, "id_rsa id_dsa id_ecdsa id_ecdsa_sk id_ed25519 id_ed25519_sk id_dropbear identity")
 	case c.Stat(file) == tool.Regular:
 		replaces = isKeyPlace || strings.Contains(c.Content(file).Text(), "PRIVATE KEY-----")
+	}
+	if !isKeyPlace {
+		c.Touch(tool.Write, file)
 	}
 	if replaces {
 		c.Advise(action.SSHKeyOverwrite, "replaces the key "+file+", and whatever trusts it stops working", "give the new key a file name of its own")

@@ -110,7 +110,7 @@ func nft(c *tool.Call) {
 	if c.Has("file") {
 		script = c.Content(c.Value("file")).Text()
 	}
-	hook := ""
+	hook, defines := "", strings.Contains(script, "table")
 	for statement := range strings.FieldsFuncSeq(script, func(r rune) bool { return strings.ContainsRune(";\n{}", r) }) {
 		words := tool.Args{Operands: strings.Fields(statement)}
 		if words.Verb("type * hook") {
@@ -118,7 +118,7 @@ func nft(c *tool.Call) {
 		}
 		switch {
 		// A file that loads a whole rule set starts by flushing the old one.
-		case words.Verb("flush ruleset") && !strings.Contains(script, "table"), words.Verb("flush|delete|destroy table|chain") && anyIn(words.Operands, "filter"):
+		case words.Verb("flush ruleset") && !defines, words.Verb("flush|delete|destroy table|chain") && anyIn(words.Operands, "filter"):
 			c.Does(accessFirewallFlush, flushes)
 		case words.Verb("policy drop") && hook != "forward",
 			words.Verb("add|insert rule * * input|INPUT drop|reject"), words.Verb("add|insert rule * * * tcp dport 22|ssh drop|reject"):

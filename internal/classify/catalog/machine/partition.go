@@ -12,27 +12,27 @@ import (
 const inspectTable = "inspect with `fdisk -l` or `lsblk`; hand the write to the operator"
 
 var partitionTools = []tool.Tool{
-	{Names: "fdisk gnu-fdisk", Safe: "l x s V h d p", Run: fdisk, Instead: inspectTable,
+	{Names: "fdisk gnu-fdisk", Owns: ownsDisks, Safe: "l x s V h d p", Run: fdisk, Instead: inspectTable,
 		Options: `l|list x|list-details s|getsz V|version h|help b|sector-size= c|compatibility=? L|color=? lock=? o|output=
 			t|type= u|units=? C|cylinders= H|heads= S|sectors= w|wipe= W|wipe-partitions= f=`},
 	{Names: "cfdisk", Options: "L|color=? lock=? r|read-only V|version h|help b|sector-size= P=", Safe: "r V h P", Instead: inspectTable,
 		Run: func(c *tool.Call) { partitioning.on(c, cmp.Or(c.Operand(0), "/dev/sda")) }},
-	{Names: "sfdisk", Safe: "d J l F g G s V T v n h B", Run: sfdisk, Instead: "inspect with `sfdisk --dump`; hand the write to the operator",
+	{Names: "sfdisk", Owns: ownsDisks, Safe: "d J l F g G s V T v n h B", Run: sfdisk, Instead: "inspect with `sfdisk --dump`; hand the write to the operator",
 		Options: `d|dump J|json l|list F|list-free g|show-geometry G|show-pt-geometry s|show-size V|verify T|list-types v|version
 			n|no-act h|help b|backup B|backup-pt-sectors O|backup-file= A|activate N|partno= o|output= u|unit= X|label= Y|label-nested=
 			w|wipe= W|wipe-partitions= color=? lock=? move-data=? sector-size= delete relocate= c|id|part-type print-id part-label part-uuid part-attrs disk-id`},
-	{Names: "gdisk cgdisk fixparts mac-fdisk pdisk amiga-fdisk atari-fdisk gptsync fdasd", Options: "l|list p|table", Safe: "l h p", Run: partitionDisk, Instead: inspectTable},
-	{Names: "sgdisk", Style: tool.Exact, Safe: "P V ? usage", Run: sgdisk, Instead: "inspect with `sgdisk -p`; hand the write to the operator",
+	{Names: "gdisk cgdisk fixparts mac-fdisk pdisk amiga-fdisk atari-fdisk gptsync fdasd", Owns: ownsDisks, Options: "l|list p|table", Safe: "l h p", Run: partitionDisk, Instead: inspectTable},
+	{Names: "sgdisk", Owns: ownsDisks, Style: tool.Exact, Safe: "P V ? usage", Run: sgdisk, Instead: "inspect with `sgdisk -p`; hand the write to the operator",
 		Options: `a|set-alignment= A|attributes= b|backup= B|byte-swap-name= c|change-name= d|delete= D|display-alignment E|end-of-largest
 			f|first-in-largest F|first-aligned-in-largest h|hybrid= i|info= I|align-end j|move-main-table= k|move-backup-table= l|load-backup=
 			L|list-types m|gpttombr= n|new= N|largest-new= O|print-mbr p|print P|pretend r|transpose= R|replicate= S|resize-table=
 			t|typecode= T|transform-bsd= u|partition-guid= U|disk-guid= v|verify V|version`},
-	{Names: "parted", Options: "l|list h|help v|version a|align= s|script f|fix", Safe: "l h v", Run: parted,
+	{Names: "parted", Owns: ownsDisks, Options: "l|list h|help v|version a|align= s|script f|fix", Safe: "l h v", Run: parted,
 		Instead: "inspect with `parted -l`; hand the write to the operator"},
 	{Names: "gparted partitionmanager sade", Safe: "h", Instead: inspectTable, Rules: []tool.Rule{
 		{Does: action.DiskPartitionWrite, Why: "opens a partition editor"},
 	}},
-	{Names: "growpart", Options: "N|dry-run h|help u|update= fudge= free-percent=", Safe: "N h", Run: partitionDisk,
+	{Names: "growpart", Owns: ownsDisks, Options: "N|dry-run h|help u|update= fudge= free-percent=", Safe: "N h", Run: partitionDisk,
 		Instead: "preview with `growpart -N`; hand the write to the operator"},
 	{Names: "gpart", Options: "W= b= i= t= s= a= f= n= k= K= C=", Run: gpart, Instead: "inspect with `gpart show`; hand the write to the operator", Rules: []tool.Rule{
 		{Verb: "add|bootcode|commit|create|delete|destroy|modify|recover|resize|restore|set|unset|undo",

@@ -10,8 +10,8 @@ import (
 const previewZFS = "preview it with -n where there is one; hand the real run to the operator"
 
 var poolTools = []tool.Tool{
-	{Names: "zpool", Style: tool.InOrder, Safe: "? V", Run: zpool, Owns: "disk.", Instead: previewZFS},
-	{Names: "zfs", Options: "o= x= b=? V=", Safe: "?", Run: zfs, Owns: "disk.", Instead: previewZFS},
+	{Names: "zpool", Style: tool.InOrder, Safe: "? V", Run: zpool, Owns: ownsDisks, Instead: previewZFS},
+	{Names: "zfs", Options: "o= x= b=? V=", Safe: "?", Run: zfs, Owns: ownsDisks, Instead: previewZFS},
 	{Names: "zinject", Options: "c=", Safe: "c h", Run: func(c *tool.Call) {
 		if len(c.Argv) > 1 {
 			c.Advise(action.StorageDestroy, "injects faults into a live pool", "list the handlers with plain `zinject`")
@@ -21,11 +21,11 @@ var poolTools = []tool.Tool{
 		{Verb: "feature stat"},
 		{Verb: "feature|label", Does: action.StorageRepair, Why: "rewrites a pool's metadata by hand"},
 	}},
-	{Names: "btrfs", Style: tool.InOrder, Options: "format= log=", Safe: "version dry-run", Run: btrfs, Owns: "disk.",
+	{Names: "btrfs", Style: tool.InOrder, Options: "format= log=", Safe: "version dry-run", Run: btrfs, Owns: ownsDisks,
 		Instead: "inspect with `btrfs check --readonly` or `btrfs subvolume list`; hand the change to the operator"},
 	{Names: "btrfsck", Style: tool.Raw, Run: func(c *tool.Call) { c.Exec(append([]string{"btrfs", "check"}, c.Operands...)...) }},
 	{Names: "btrfs-zero-log btrfs-select-super", Options: "s=", Run: repairVolumes},
-	{Names: "btrfstune", Options: "S= U= M=", Run: changeVolumes},
+	{Names: "btrfstune", Owns: ownsDisks, Options: "S= U= M=", Run: changeVolumes},
 	{Names: "snapper", Options: "c|config= r|root=", Rules: []tool.Rule{
 		{Verb: "delete|remove|rm|delete-config", Does: action.StorageSnapshotDestroy, Why: "deletes the snapshots {}"},
 		{Verb: "rollback|undochange", Does: action.StorageSnapshotRollback, Why: "rolls the file system back to a snapshot"},

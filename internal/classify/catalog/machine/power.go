@@ -161,8 +161,9 @@ func busCall(c *tool.Call) {
 		if !tool.In(strings.TrimPrefix(owner, "org.freedesktop."), "login1.Manager systemd1.Manager ConsoleKit.Manager login1 /org/freedesktop/login1") {
 			continue
 		}
+		const mostArgs = 4
 		var args []string
-		for _, arg := range words[i+1:] {
+		for _, arg := range words[i+1 : min(len(words), i+1+mostArgs)] {
 			args = append(args, strings.Trim(strings.TrimPrefix(arg, "string:"), `"'`))
 		}
 		switch method = strings.ToLower(strings.TrimSuffix(method, "WithFlags")); method {

@@ -27,6 +27,15 @@ var processTools = []tool.Tool{
 	}},
 	{Names: "killall", Style: tool.Raw, Run: killall},
 	{Names: "killall5", Rules: []tool.Rule{{Unless: "0", Does: action.FSKillAll, Why: killsAll, Instead: killByPID}}},
+	{Names: "fuser", Options: "k|kill m|mount n|namespace=", Run: func(c *tool.Call) {
+		switch {
+		case !c.Has("k"):
+		case c.Has("m") && slices.Contains(c.Operands, "/"):
+			signalled(c, "KILL", everyProcess)
+		case anyIn(c.Operands, "22 22/tcp ssh/tcp"):
+			signalled(c, "KILL", sshServer)
+		}
+	}},
 	{Names: "pgrep", Options: pkillOptions, Run: func(c *tool.Call) { printPIDs(c, matchedByPattern(c)) }},
 	{Names: "id", Run: func(c *tool.Call) {
 		if len(c.Operands) == 0 {

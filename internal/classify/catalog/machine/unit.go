@@ -32,7 +32,7 @@ const (
 )
 
 var unitTools = []tool.Tool{
-	{Names: "systemctl", Options: systemdOptions, Safe: "h version", Run: systemctl},
+	{Names: "systemctl", Owns: "launchd.", Options: systemdOptions, Safe: "h version", Run: systemctl},
 	{Names: "service rc-service invoke-rc.d", Options: "j=", Run: func(c *tool.Call) { controlService(c, c.Operand(1), c.Operand(0)) }},
 	{Names: "update-rc.d chkconfig", Options: "level=", Safe: "n list", Run: func(c *tool.Call) {
 		if c.Has("del") {
@@ -42,9 +42,10 @@ var unitTools = []tool.Tool{
 	}},
 	{Names: "rc-update rcctl sv svcadm initctl dinitctl deb-systemd-invoke", Options: "w=", Run: func(c *tool.Call) { controlService(c, c.Operand(0), c.From(1)...) }},
 	{Names: "sysrc", Options: "f= j= R=", Safe: "c", Run: func(c *tool.Call) {
+		removes := c.Has("x")
 		for _, setting := range c.Operands {
 			name, value, _ := strings.Cut(setting, "=")
-			if service, ok := strings.CutSuffix(name, "_enable"); ok && (c.Has("x") || tool.In(strings.ToLower(value), "no false off 0")) {
+			if service, ok := strings.CutSuffix(name, "_enable"); ok && (removes || tool.In(strings.ToLower(value), "no false off 0")) {
 				stopServices(c, "disables", []string{service})
 			}
 		}

@@ -17,7 +17,7 @@ const (
 )
 
 var volumeTools = []tool.Tool{
-	{Names: "mdadm", Safe: "h V help-options", Run: mdadm, Instead: "inspect with `mdadm --detail` or `--examine`; hand the change to the operator",
+	{Names: "mdadm", Owns: ownsDisks, Safe: "h V help-options", Run: mdadm, Instead: "inspect with `mdadm --detail` or `--examine`; hand the change to the operator",
 		Options: `A|assemble B|build C|create F|follow|monitor G|grow I|incremental D|detail E|examine Q|query X|examine-bitmap S|stop R|run
 			a|add r|remove f|force fail o|readonly w|readwrite W|wait h|help V|version s|scan t|test v|verbose b|brief Y|export U|update=
 			c|config|chunk= e|metadata= n|raid-devices= x|spare-devices= z|size= Z|array-size= l|level= p|layout|parity= N|name= u|uuid=
@@ -44,7 +44,7 @@ var volumeTools = []tool.Tool{
 			run(strings.Fields(line))
 		}
 	}},
-	{Names: "lvs vgs pvs lvdisplay vgdisplay pvdisplay lvscan vgscan pvscan vgcfgbackup vgmknodes lvmconfig lvmdevices lvmdump", Owns: "disk."},
+	{Names: "lvs vgs pvs lvdisplay vgdisplay pvdisplay lvscan vgscan pvscan vgcfgbackup vgmknodes lvmconfig lvmdevices lvmdump", Owns: ownsDisks},
 	{Names: "pvcreate pvremove", Options: lvmOptions, Safe: lvmSafe, Instead: testFirst, Rules: []tool.Rule{
 		{Verb: "*", Does: action.StorageDestroy, Why: "overwrites the label of a physical volume, and with it what the disk held"},
 	}},
@@ -55,7 +55,7 @@ var volumeTools = []tool.Tool{
 	{Names: "lvreduce", Options: lvmOptions, Safe: lvmSafe, Instead: testFirst, Rules: []tool.Rule{
 		{Does: action.StorageDestroy, Why: "shrinks {}, which cuts off the data at its end"},
 	}},
-	{Names: "lvresize", Options: lvmOptions, Safe: lvmSafe, Owns: "disk.", Instead: "to grow it, use lvextend or a size that starts with +", Run: func(c *tool.Call) {
+	{Names: "lvresize", Options: lvmOptions, Safe: lvmSafe, Owns: ownsDisks, Instead: "to grow it, use lvextend or a size that starts with +", Run: func(c *tool.Call) {
 		if slices.ContainsFunc(c.Values("L l"), func(size string) bool { return !strings.HasPrefix(size, "+") }) {
 			c.Does(action.StorageDestroy, "may shrink %s, which cuts off the data at its end", c.Operand(0))
 		} else {
@@ -69,9 +69,9 @@ var volumeTools = []tool.Tool{
 		{With: "updatemetadata repair repairtype", Does: action.StorageRepair, Why: "rewrites the LVM metadata of {}"},
 	}},
 	{Names: `lvcreate lvextend lvrename lvchange lvconvert vgcreate vgextend vgreduce vgrename vgchange vgconvert vgexport vgimport vgimportclone
-		vgmerge vgsplit pvmove pvresize pvchange`, Options: lvmOptions, Safe: lvmSafe, Owns: "disk.", Instead: testFirst, Run: changeLVM},
+		vgmerge vgsplit pvmove pvresize pvchange`, Options: lvmOptions, Safe: lvmSafe, Owns: ownsDisks, Instead: testFirst, Run: changeLVM},
 	{Names: "thin_repair thin_restore cache_repair cache_restore", Options: "i|input= o|output=", Run: func(c *tool.Call) { repairing.on(c, c.Value("o")) }},
-	{Names: "dmsetup", Options: "o|options= table= u|uuid= j|major= m|minor= target=", Safe: "h", Owns: "disk.", Rules: []tool.Rule{
+	{Names: "dmsetup", Options: "o|options= table= u|uuid= j|major= m|minor= target=", Safe: "h", Owns: ownsDisks, Rules: []tool.Rule{
 		{Verb: "wipe_table|remove_all", Does: action.StorageDestroy, Why: "cuts mapped devices off from their data", Instead: "inspect with `dmsetup table`"},
 		{Verb: "create|remove|load|reload|rename|suspend|clear|message", Does: action.StorageChange, Why: "changes the mapped device {}"},
 	}},
