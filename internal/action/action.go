@@ -2,7 +2,10 @@
 // the names of things that a command would do, and where it would do them.
 package action
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Name is a dotted action name, such as disk.partition.write.
 type Name string
@@ -29,6 +32,8 @@ type Host struct {
 	Name  string // as the command names it; empty when it cannot be read
 	Hops  int    // how many logins or guest boundaries lie between here and there
 	Guest bool   // the last hop entered a container or virtual machine
+	// Outer names the machine or cluster that a guest runs on; empty for this machine.
+	Outer string
 }
 
 // Local reports whether h is this machine, reached without any hop.
@@ -41,5 +46,5 @@ func (h Host) Login(name string) Host {
 
 // Enter returns the container or virtual machine of that name on h.
 func (h Host) Enter(guest string) Host {
-	return Host{Name: guest, Hops: h.Hops + 1, Guest: true}
+	return Host{Name: guest, Hops: h.Hops + 1, Guest: true, Outer: cmp.Or(h.Outer, h.Name)}
 }

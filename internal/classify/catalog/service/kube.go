@@ -157,7 +157,10 @@ func isKind(resource, kinds string) bool {
 
 // podHost names a pod after its cluster or namespace where that is production, since all that runs in it then is.
 func podHost(c *tool.Call, pod string) action.Host {
-	return c.Host.Enter(cmp.Or(findKubeTarget(c).production(c), pod))
+	target := findKubeTarget(c)
+	host := c.Host.Enter(cmp.Or(target.production(c), pod))
+	host.Outer = cmp.Or(host.Outer, target.context, "a cluster")
+	return host
 }
 
 func kubeExec(c *tool.Call) {
