@@ -62,6 +62,8 @@ func (c *Call) Affect(effect Effect) {
 	}
 	if effect.Op == Read {
 		c.read = shell.MergeSources(c.read, []shell.Source{{File: effect.Location, Tree: effect.Tree}})
+		// A file that the text has made carries what it was made from.
+		c.read = shell.MergeSources(c.read, c.world.Content(effect.Location).Sources)
 	}
 	if effect.Op&(Write|Append|Edit) != 0 && effect.Content.IsZero() {
 		effect.Content = c.Opaque()
