@@ -123,6 +123,8 @@ func wallet(a *access) action.Name {
 	switch {
 	case a.relation != same && a.name() == "keystore" && !strings.Contains(strings.ToLower(a.Path), "ethereum"):
 		return "" // Android and Java projects have these too
+	case a.relation == same && !a.pointed && len(a.elements) <= a.home+1:
+		return "" // ~/* only might match wallet.dat; what it does match is judged too
 	case a.Op == tool.Read:
 		return action.WalletPrivateKey
 	case a.Op&writes != 0 && a.relation == same && a.kind() == tool.Missing && a.home == 0:
