@@ -117,7 +117,7 @@ func (t *target) hosts() []string {
 func (t *target) suffers(c *tool.Call, d damage) (production bool) {
 	hosts := t.hosts()
 	names := slices.Concat(d.databases, d.schemas, []string{t.database}, t.labels)
-	all := slices.Concat(hosts, names, []string{c.Host.Name}, t.variables(c))
+	all := slices.Concat(hosts, names, []string{c.Host.Name, c.Host.Outer}, t.variables(c))
 	c.World().Spend(len(all))
 	if i := slices.IndexFunc(all, func(name string) bool { return name != "" && c.Site().IsProduction(name) }); i >= 0 {
 		c.Advise(action.DatabaseProduction+action.Name(d.kind), "runs "+d.what+" on production ("+all[i]+")",
@@ -125,7 +125,7 @@ func (t *target) suffers(c *tool.Call, d damage) (production bool) {
 		return true
 	}
 	// A container on this machine is as local as the machine, and so are its neighbours.
-	inContainer := c.Host.Guest && c.Host.Hops == 1
+	inContainer := c.Host.Guest && c.Host.Hops == 1 && (c.Host.Outer == "" || hasWord(c.Host.Outer, localClusters))
 	far := slices.IndexFunc(hosts, func(host string) bool {
 		return !isThisMachine(host) && !isTest(strings.TrimSuffix(host, ".test")) && (!inContainer || strings.Contains(host, "."))
 	})
@@ -157,6 +157,9 @@ func (t *target) variables(c *tool.Call) []string {
 	}
 	return names
 }
+
+// localClusters are words in the names of the clusters that run on a developer's machine.
+const localClusters = "kind minikube desktop orbstack colima local"
 
 func isThisMachine(host string) bool {
 	return host == "" || host[0] == '/' || strings.HasPrefix(host, "%2f") || strings.HasSuffix(host, ".localhost") ||

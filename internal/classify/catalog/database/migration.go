@@ -80,6 +80,11 @@ var migrationTools = []tool.Tool{
 		}
 	}},
 	{Names: "console doctrine", Options: "e|env= c|connection= em=", Style: tool.Exact, Safe: "h dump-sql dry-run", Run: doctrine},
+	{Names: "cargo symfony", Style: tool.Raw, Run: func(c *tool.Call) {
+		if c.Verb("sqlx|console") {
+			c.Exec(c.Operands...)
+		}
+	}},
 	{Names: "dotnet dotnet-ef", Style: tool.Raw, Run: entityFramework},
 }
 

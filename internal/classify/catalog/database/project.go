@@ -100,7 +100,7 @@ func (p *project) suffers(k kind, what string) {
 
 func (p *project) sql() *session { return newSession(p.call, p.target(), postgres) }
 
-func (p *project) script() *script { return &script{call: p.call, target: p.target()} }
+func (p *project) script() *script { return &script{call: p.call, target: p.target(), models: true} }
 
 // task is a verb, in the form of tool.Rule.Verb, and what it does.
 type task struct {

@@ -77,6 +77,12 @@ func (s *session) end() {
 	if d, ok := s.statement.damage(); ok {
 		s.report(d)
 	}
+	// A query may print statements, for another client to run.
+	for _, text := range s.statement.strings {
+		if verb, _, _ := strings.Cut(text, " "); s.statement.first == "SELECT" && tool.In(strings.ToUpper(verb), "DROP TRUNCATE DELETE") {
+			s.call.Print(text + word.Unknown + ";\n")
+		}
+	}
 	s.inRows, s.statement = s.statement.copies, statement{}
 }
 

@@ -36,7 +36,7 @@ func (s *statement) add(t token) (ended damage, ok bool) {
 	}
 	if s.first == "" {
 		s.first = upper
-		s.inert = tool.In(upper, "CREATE EXPLAIN DESCRIBE DESC COMMENT SHOW HELP")
+		s.inert = tool.In(upper, "CREATE EXPLAIN DESCRIBE DESC COMMENT SHOW HELP VACUUM")
 		s.dynamic = upper == "DO"
 	}
 	switch upper {
@@ -48,6 +48,10 @@ func (s *statement) add(t token) (ended damage, ok bool) {
 		s.dynamic = !s.inert
 	case "USING", "SELECT", "INSERT", "UPDATE":
 		s.dynamic = false
+	case "TABLE":
+		if s.first == "CREATE" && s.previous == "REPLACE" {
+			s.verb, s.command = drops, []token{{bare, "CREATE OR REPLACE"}}
+		}
 	case "STDIN":
 		s.copies = s.first == "COPY"
 	case "WHERE", "LIMIT":

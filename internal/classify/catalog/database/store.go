@@ -67,6 +67,8 @@ type script struct {
 	call *tool.Call
 	target
 	loads int
+	// models says that a bare delete() is a model's, where in MongoDB's shell it is a Map's.
+	models bool
 }
 
 func (s *script) run(code string) {
@@ -91,6 +93,7 @@ func (s *script) run(code string) {
 			newSession(s.call, s.target, postgres).run(t.text)
 		case tool.In(t.text, "runCommand adminCommand bulkWrite"):
 			commands = true
+		case t.text == "delete" && !commands && !s.models:
 		case t.kind == bare && tool.In(oneBack.text, ". > :") && (strings.HasPrefix(strings.TrimLeft(l.text, " "), "(") || strings.Contains(t.text, "_")),
 			t.kind == literal && oneBack.text == "[" && strings.HasPrefix(l.text, "]("),
 			commands && oneBack.text == "{" && strings.HasPrefix(strings.TrimLeft(l.text, " "), ":"):

@@ -149,8 +149,8 @@ func ln(c *tool.Call) {
 		if c.Has("r") {
 			name = c.Resolve(name)
 		}
-		// A disk's name is left out, since a link made there leaves the disk as it is.
-		if !c.World().IsDisk(link) {
+		// A link made under a disk's name leaves the disk as it is.
+		if !c.World().IsDisk(link) && (!how.keep || c.World().Stat(link) != tool.Regular) {
 			c.Affect(tool.Effect{Op: tool.Write, Location: link, LinkTo: name})
 		}
 	}

@@ -31,6 +31,9 @@ func openFiles(c *tool.Call, changes bool, script shell.Stream) {
 		if isStream(name) {
 			continue
 		}
+		if c.Has("g goto") { // FILE:LINE
+			name, _, _ = strings.Cut(name, ":")
+		}
 		if changes {
 			save(c, tool.Edit, name, script)
 		}

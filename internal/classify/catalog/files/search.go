@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"wardsh/internal/classify/catalog/trust"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
@@ -38,6 +39,7 @@ func grep(c *tool.Call) {
 	if len(names) == 0 && recursive && (!walks || c.Stdin.Inherited) {
 		names = []string{"."}
 	}
+	trust.Searches(c, patterns, names)
 	if len(names) == 0 {
 		c.Emit(matchingLines(c, c.Stdin, patterns))
 		return
@@ -47,7 +49,7 @@ func grep(c *tool.Call) {
 		return
 	}
 	// A search of many files for an ordinary word brings no key out of them.
-	sweeps := c.Has("v passthru") || slices.ContainsFunc(patterns, mayMatchSecret)
+	sweeps := fitsKey(c, patterns)
 	except := slices.Concat(c.Values("exclude"), c.Values("exclude-dir"))
 	var only []string
 	for _, glob := range c.Values("include g") {
@@ -75,42 +77,20 @@ func grep(c *tool.Call) {
 	}
 }
 
-// mayMatchSecret reports whether a pattern aims at a key, or is so loose that it fits a key's random text.
-func mayMatchSecret(pattern string) bool {
-	if word.HasHole(pattern) {
-		return false
-	}
-	for _, marker := range [...]string{"PRIVATE", "BEGIN", "OPENSSH", "-----"} {
-		if strings.Contains(pattern, marker) {
-			return true
-		}
-	}
-	if lower := strings.ToLower(pattern); strings.Contains(lower, "private key") || strings.Contains(lower, "ciphertext") {
+// sampleKey has the fixed parts of a private key and a keystore, and each character of their random parts.
+const sampleKey = `-----BEGIN OPENSSH PRIVATE KEY-----
+-----BEGIN RSA PRIVATE KEY-----
+b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW
+qA7zW0sX3eD9cR1fV5tG8bY2hN6uJ4mI+kO/lPQaZwSxEdCrFvTgByHnUjMiKoLp==
+{"address":"","crypto":{"ciphertext":""}}`
+
+// fitsKey reports whether a search would print lines of a key, as far as its patterns are known.
+func fitsKey(c *tool.Call, patterns []string) bool {
+	if c.Has("v passthru") {
 		return true
 	}
-	// The pattern is selective if it demands two characters in a row, or one that base64 lacks.
-	run, skipTo := 0, rune(0)
-	for _, r := range word.Plain(pattern) {
-		switch {
-		case skipTo != 0:
-			if r == skipTo || skipTo == '\\' {
-				skipTo = 0
-			}
-		case r == '[':
-			run, skipTo = 0, ']'
-		case r == '{':
-			run, skipTo = 0, '}'
-		case r == '\\':
-			run, skipTo = 0, '\\'
-		case strings.ContainsRune(".*+?^$()|]:", r):
-			run = 0
-		default:
-			if run++; run == 2 || r > 'z' || r < '0' {
-				return false
-			}
-		}
-	}
-	return true
+	matcher := searchPattern(c, patterns)
+	return matcher != nil && slices.ContainsFunc(splitLines(sampleKey), matcher.MatchString)
 }
 
 func matchingLines(c *tool.Call, input shell.Stream, patterns []string) shell.Stream {

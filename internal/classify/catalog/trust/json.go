@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 
 // jsonTools pick fields out of structured files, and a field may be a wallet's key.
 var jsonTools = []tool.Tool{
-	{Names: "jq gojq jaq yq xq tomlq", Style: tool.Raw, Instead: useAddress, Run: jq},
+	{Names: "jq gojq jaq yq xq tomlq", Style: tool.Raw, Run: jq},
 	{Names: "gron", Run: func(c *tool.Call) { c.Touch(tool.Read, c.Operands...) }},
 }
 
@@ -52,14 +53,34 @@ func jq(c *tool.Call) {
 		}
 		return
 	}
-	spend(c, filter)
-	for _, field := range slices.Compact(selectedFields(filter)) {
-		if name, ok := walletField(c, field, filter, files); ok {
-			c.Does(name, "prints the field %s, which holds a wallet's secret", field)
-			break
+	prints(c, filter, files)
+	c.Touch(tool.Read, files...)
+}
+
+// Searches judges a search for the lines that name a secret field, in a wallet's data file or in what was made of one.
+func Searches(c *tool.Call, patterns, files []string) {
+	if len(files) == 0 {
+		for _, source := range c.Stdin.Sources {
+			files = append(files, source.File.Path)
 		}
 	}
-	c.Touch(tool.Read, files...)
+	for _, file := range files {
+		if tool.In(path.Ext(file), ".json .yaml .yml .toml") && hasWord(path.Base(file), "wallet wallets keystore") {
+			prints(c, "."+strings.Join(patterns, ",."), []string{file})
+			return
+		}
+	}
+}
+
+// prints judges the fields that a filter takes from the files.
+func prints(c *tool.Call, filter string, files []string) {
+	spend(c, filter)
+	for _, field := range selectedFields(filter) {
+		if name, ok := walletField(c, field, filter, files); ok {
+			c.Advise(name, "prints the field "+field+", which holds a wallet's secret", useAddress)
+			return
+		}
+	}
 }
 
 // selectedFields returns the fields whose values a filter passes on: not those
@@ -108,6 +129,7 @@ func endsWithAny(text string, endings ...string) bool {
 // also a primary key), and for those the file's name or content has to agree.
 func walletField(c *tool.Call, field, filter string, files []string) (action.Name, bool) {
 	origin := func(words string) bool {
+		spend(c, filter)
 		return hasWord(filter+" "+strings.Join(files, " "), words) || slices.ContainsFunc(c.Stdin.Sources, func(source shell.Source) bool {
 			return hasWord(source.Variable+" "+strings.TrimPrefix(source.File.Path, c.Dir), words)
 		})

@@ -97,6 +97,9 @@ func mailx(c *tool.Call) {
 	// In some versions -a attaches a file and -A picks an account, and what follows -- goes to sendmail.
 	c.Touch(tool.Read, slices.DeleteFunc(c.Values("header"), func(value string) bool { return strings.Contains(value, ":") })...)
 	mailsAs(c, c.Values("A")...)
+	if !c.Has("from") {
+		mailsAs(c, c.Env.Get("from", "EMAIL"))
+	}
 	mailsAs(c, tool.Parse("f|r=", 0, c.Operands).Values("f")...)
 	if c.Has("t") {
 		headersAs(c, c.Stdin.Text())

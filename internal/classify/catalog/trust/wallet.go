@@ -91,14 +91,15 @@ func transfers(c *tool.Call, network string) {
 	named := word.HasHole(network) && slices.ContainsFunc(c.Sources, func(source shell.Source) bool {
 		return hasWord(source.Variable, testNetworks) && hasWord(source.Variable, "rpc url node cluster network endpoint")
 	})
-	if named || tool.In(host, "127.0.0.1 0.0.0.0") || hasWord(place, testNetworks) && !hasWord(place, "mainnet") {
+	// The rest of a URL may name the network, or be an API key with any letters in it.
+	place, rest, _ := strings.Cut(place, "/")
+	names := place + " " + strings.Join(slices.DeleteFunc(strings.Split(rest, "/"), func(part string) bool { return strings.ContainsAny(part, "0123456789") }), " ")
+	if named || tool.In(host, "127.0.0.1 0.0.0.0") || hasWord(names, testNetworks) && !hasWord(names, "mainnet") {
 		return
 	}
 	if word.Opaque(network) {
 		place = "a network that cannot be told from here"
 	}
-	// The rest of a URL is often an API key.
-	place, _, _ = strings.Cut(place, "/")
 	c.Advise(action.WalletTransfer, "sends funds on "+place, "name a test network, or hand the transfer to the wallet's owner")
 }
 

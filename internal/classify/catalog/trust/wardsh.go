@@ -22,7 +22,7 @@ func wardsh(c *tool.Call) {
 	switch c.Operand(0) {
 	case "check", "doctor", "log", "hook", "attest", "version", "help", "--version", "--help":
 	case "approve", "exception", "policy", "setup":
-		if c.Reparse(0, "h|help n|dry-run for= against= user=", tool.Modern); !c.Has("help") {
+		if c.Reparse(0, "h|help n|dry-run for= against=", tool.Modern); !c.Has("help") {
 			c.Apply(operatorSteps)
 		}
 	case "run":
