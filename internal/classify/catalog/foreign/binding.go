@@ -288,7 +288,6 @@ func (p *program) followCalls(budget int) {
 		f, ok := p.functions[p.deferred[i].function]
 		if size := f.body.end - f.body.at + 1; ok && size <= budget {
 			budget -= size
-			p.World().Spend(size / tokensPerUnit)
 			p.enter(f, p.deferred[i].args)
 		}
 	}

@@ -1,7 +1,6 @@
 package foreign
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -74,8 +73,9 @@ func (p *program) group() []value {
 	return values
 }
 
-// deeper counts a level of nesting, and reports whether it may be read.
+// deeper counts a level of nesting and a step of work, and reports whether it may be read.
 func (p *program) deeper() bool {
+	p.World().Spend(1)
 	if p.depth++; p.depth == maxDepth {
 		p.Does(action.GuardLimit, "holds code that is nested too deeply to judge")
 		p.depth = 2 * maxDepth
@@ -357,12 +357,10 @@ func (p *program) bareArguments() []value {
 	outer := p.printing
 	p.printing = p.juxtaposes
 	var args []value
-	for p.startsOperand() || len(args) > 0 && p.accept(",") {
-		if p.peek(0).text == "getline" {
-			break
-		}
+	for last := -1; p.at > last && (p.startsOperand() || len(args) > 0 && p.accept(",")); {
+		last = p.at
 		args = append(args, p.expression())
 	}
 	p.printing = outer
-	return slices.Clip(args)
+	return args
 }

@@ -27,6 +27,7 @@ func FuzzCode(f *testing.F) {
 		"my ($a) = @_; s{a} {`b`}e; print <<\"A\", <<B;\n$x->{y}[0]\nA\nB\nopen F, \"<$ENV{HOME}\"",
 		"%w[a b].each { |c| system <<~X }\n #{c}\nX\n=begin\n=end",
 		"$a = <<<X\n{$b['c']}\nX; foreach ($a as $b) { `$b`; } ?> x <?php",
+		"$a ? f :g; f - ;",
 		`{ printf "%s" $1 > "f"; "ls" | getline x; getline < "f" }`,
 		"local a = [==[x]==] --[[ y ]] os.execute 'ls'",
 		"set a $env(HOME); spawn ls [file join a b]; send \"x\\r\"",

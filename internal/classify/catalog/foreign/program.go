@@ -10,9 +10,6 @@ import (
 	"wardsh/internal/classify/word"
 )
 
-// tokensPerUnit is how many tokens are read for one unit of work.
-const tokensPerUnit = 4
-
 // program is one piece of foreign code being read.
 type program struct {
 	*tool.Call
@@ -137,10 +134,9 @@ func (p *program) with(code string) *program {
 	p.World().Spend(len(code) >> 4)
 	outer := p.cursor
 	tokens := tokenize(p.language, strings.TrimPrefix(word.Plain(code), "\uFEFF"))
-	p.World().Spend(len(tokens) / tokensPerUnit)
 	p.cursor = cursor{tokens: tokens, end: len(tokens)}
 	p.sequence(len(tokens), "")
-	if p.cursor = outer; outer.tokens == nil {
+	if p.cursor = outer; outer.tokens == nil && (p.touchesFiles || p.spawned != nil) {
 		p.followCalls(len(tokens) + 20_000)
 	}
 	if p.script == "" && forksForever(tokens) {
@@ -215,7 +211,7 @@ func (p *program) call(callee value, arguments func() []value) value {
 }
 
 func (p *program) apply(b *builtin, args []value) value {
-	p.World().Spend(len(args) / tokensPerUnit)
+	p.World().Spend(len(args) / 4)
 	return p.each(args, func(args []value) value { return b.do(p, newCall(b, args)) })
 }
 
