@@ -11,11 +11,11 @@ import (
 // The storage front ends of macOS and TrueNAS.
 var applianceTools = []tool.Tool{
 	{Names: "diskutil", Style: tool.Raw, Run: diskutil, Owns: ownsDisks, Instead: "inspect with `diskutil list` or `diskutil verifyVolume`; hand the change to the operator"},
-	{Names: "asr", Style: tool.OneDash, Options: "s|source= t|target= file=", Rules: []tool.Rule{
+	{Names: "asr", Instead: useAnImage, Style: tool.OneDash, Options: "s|source= t|target= file=", Rules: []tool.Rule{
 		{Verb: "restore", With: "target", Does: action.DiskWrite, Why: "overwrites a volume with an image"},
 	}},
 	{Names: "hdiutil"},
-	{Names: "tmutil", Rules: []tool.Rule{
+	{Names: "tmutil", Instead: listFirst, Rules: []tool.Rule{
 		{Verb: "delete|deletelocalsnapshots|thinlocalsnapshots", Does: action.StorageSnapshotDestroy, Why: "deletes Time Machine snapshots"},
 	}},
 	{Names: "midclt", Style: tool.OneDash, Options: "u|uri= U|username= P|password= K|api-key= t|timeout= jp|job-print=", Safe: "h", Run: midclt,

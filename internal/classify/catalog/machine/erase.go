@@ -35,15 +35,15 @@ var eraseTools = []tool.Tool{
 		{Does: action.DiskErase, Why: "erases whole disks"},
 	}},
 	{Names: "scrub", Options: "p|pattern= b|blocksize= s|device-size= D|dirent= n|dry-run v|version X|freespace", Safe: "n v h X", Run: eraseAll, Instead: leaveErasing},
-	{Names: "zerofree", Options: "f=", Safe: "n", Run: func(c *tool.Call) { overwriting.onOperand(c, 0) }},
-	{Names: "f3probe f3fix f3brew", Options: "l|last-sec=", Run: func(c *tool.Call) { overwriting.onOperand(c, -1) }},
+	{Names: "zerofree", Instead: useAnImage, Options: "f=", Safe: "n", Run: func(c *tool.Call) { overwriting.onOperand(c, 0) }},
+	{Names: "f3probe f3fix f3brew", Instead: useAnImage, Options: "l|last-sec=", Run: func(c *tool.Call) { overwriting.onOperand(c, -1) }},
 	{Names: "flash_erase flash_eraseall nandwrite nandtest ubiupdatevol mtd_debug", Safe: "h", Instead: leaveErasing, Run: func(c *tool.Call) {
 		if !c.Verb("info|read") {
 			erasing.onOperand(c, 0)
 		}
 	}},
-	{Names: "flashcp", Safe: "h V", Run: func(c *tool.Call) { overwriting.on(c, c.Operand(1)) }},
-	{Names: "mtd", Options: "e= d= j= s= p= l= o= c=", Rules: []tool.Rule{
+	{Names: "flashcp", Instead: useAnImage, Safe: "h V", Run: func(c *tool.Call) { overwriting.on(c, c.Operand(1)) }},
+	{Names: "mtd", Instead: useAnImage, Options: "e= d= j= s= p= l= o= c=", Rules: []tool.Rule{
 		{Verb: "write|erase|jffs2write|fixtrx|fixseama", Does: action.DiskWrite, Why: "rewrites flash memory ({})"},
 	}},
 	{Names: "flashrom", Options: "w|write= E|erase r|read= v|verify= p|programmer= c|chip= l|layout= i|include= o|output=", Rules: []tool.Rule{
@@ -88,7 +88,7 @@ var eraseTools = []tool.Tool{
 		Options: `a|min-read-rate= b|sector-size= c|cluster-size= e|max-bad-areas= E|max-error-rate= F|fill-mode= H|test-mode= i|input-position=
 			K|skip-size= m|domain-mapfile= o|output-position= r|retry-passes= s|size= T|timeout= x|extend-outfile= X|max-read-errors= Z|max-read-rate=`},
 	{Names: "dd_rescue safecopy recoverdisk", Options: "b= B= s= S= m= e= l= o= y= r= w=", Run: copyFirstToSecond},
-	{Names: "e2image", Options: "o= O= b= B=", Safe: "n", Run: func(c *tool.Call) {
+	{Names: "e2image", Instead: useAnImage, Options: "o= O= b= B=", Safe: "n", Run: func(c *tool.Call) {
 		if c.Has("I") {
 			overwriting.on(c, c.Operand(0))
 		} else {

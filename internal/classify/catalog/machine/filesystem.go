@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	checkOnly  = "check without changing anything with -n; hand the repair to the operator"
-	repairsAll = "repairs every file system in fstab"
+	backUpFirst = "show the operator the change, and check first that there is a backup"
+	checkOnly   = "check without changing anything with -n; hand the repair to the operator"
+	repairsAll  = "repairs every file system in fstab"
 )
 
 var fileSystemTools = []tool.Tool{
@@ -36,7 +37,7 @@ var fileSystemTools = []tool.Tool{
 		repairVolumes(c)
 	}},
 	{Names: "xfs_repair", Options: "l= r= m= c= o= t=", Safe: "n V", Run: repairVolumes, Instead: checkOnly},
-	{Names: "xfs_scrub", Owns: ownsDisks, Options: "a= e= m=", Safe: "n V", Run: changeVolumes},
+	{Names: "xfs_scrub", Instead: backUpFirst, Owns: ownsDisks, Options: "a= e= m=", Safe: "n V", Run: changeVolumes},
 	{Names: "xfs_db", Options: "c= l= p=", Safe: "r V", Instead: "leave out -x to only look", Run: func(c *tool.Call) {
 		if c.Has("x") {
 			repairVolumes(c)
@@ -51,21 +52,21 @@ var fileSystemTools = []tool.Tool{
 		}
 	}},
 
-	{Names: "resize2fs", Owns: ownsDisks, Options: "d= S= z=", Safe: "P", Run: changeFirstVolume},
-	{Names: "xfs_growfs", Options: "D= L= R= m= e= t=", Safe: "n V", Run: changeVolumes},
-	{Names: "growfs", Options: "s=", Safe: "N", Run: changeVolumes},
-	{Names: "ntfsresize fatresize", Owns: ownsDisks, Options: "s|size= i|info m|info-mb-only c|check n|no-action", Safe: "i m c n h V", Run: changeVolumes},
-	{Names: "resize.f2fs resize_reiserfs btrfs-convert", Owns: ownsDisks, Options: "t= s= l= O=", Safe: "V", Run: changeFirstVolume},
-	{Names: "tune2fs", Owns: ownsDisks, Options: "c= C= e= E= g= i= I= J= L= m= M= o= O= Q= r= T= u= U= z=", Run: func(c *tool.Call) { tune(c, "l") }},
-	{Names: "xfs_admin", Owns: ownsDisks, Options: "c= L= O= U= r=", Run: func(c *tool.Call) { tune(c, "l u f V") }},
-	{Names: "tunefs", Options: "a= e= f= j= J= k= L= l= m= N= n= o= s= S= t=", Run: func(c *tool.Call) { tune(c, "p") }},
-	{Names: "swaplabel", Owns: ownsDisks, Options: "L|label= U|uuid=", Run: func(c *tool.Call) { tune(c, "h V") }},
-	{Names: "e2label fatlabel dosfslabel exfatlabel ntfslabel", Owns: ownsDisks, Run: func(c *tool.Call) {
+	{Names: "resize2fs", Instead: backUpFirst, Owns: ownsDisks, Options: "d= S= z=", Safe: "P", Run: changeFirstVolume},
+	{Names: "xfs_growfs", Instead: backUpFirst, Options: "D= L= R= m= e= t=", Safe: "n V", Run: changeVolumes},
+	{Names: "growfs", Instead: backUpFirst, Options: "s=", Safe: "N", Run: changeVolumes},
+	{Names: "ntfsresize fatresize", Instead: backUpFirst, Owns: ownsDisks, Options: "s|size= i|info m|info-mb-only c|check n|no-action", Safe: "i m c n h V", Run: changeVolumes},
+	{Names: "resize.f2fs resize_reiserfs btrfs-convert", Instead: backUpFirst, Owns: ownsDisks, Options: "t= s= l= O=", Safe: "V", Run: changeFirstVolume},
+	{Names: "tune2fs", Instead: backUpFirst, Owns: ownsDisks, Options: "c= C= e= E= g= i= I= J= L= m= M= o= O= Q= r= T= u= U= z=", Run: func(c *tool.Call) { tune(c, "l") }},
+	{Names: "xfs_admin", Instead: backUpFirst, Owns: ownsDisks, Options: "c= L= O= U= r=", Run: func(c *tool.Call) { tune(c, "l u f V") }},
+	{Names: "tunefs", Instead: backUpFirst, Options: "a= e= f= j= J= k= L= l= m= N= n= o= s= S= t=", Run: func(c *tool.Call) { tune(c, "p") }},
+	{Names: "swaplabel", Instead: backUpFirst, Owns: ownsDisks, Options: "L|label= U|uuid=", Run: func(c *tool.Call) { tune(c, "h V") }},
+	{Names: "e2label fatlabel dosfslabel exfatlabel ntfslabel", Instead: backUpFirst, Owns: ownsDisks, Run: func(c *tool.Call) {
 		if len(c.Operands) > 1 {
 			changeFirstVolume(c)
 		}
 	}},
-	{Names: "xfs_mdrestore", Run: func(c *tool.Call) { overwriting.on(c, c.Operand(1)) }},
+	{Names: "xfs_mdrestore", Instead: backUpFirst, Run: func(c *tool.Call) { overwriting.on(c, c.Operand(1)) }},
 }
 
 func repairVolumes(c *tool.Call)     { repairing.onVolumes(c, c.Operands...) }

@@ -24,12 +24,12 @@ var formatTools = []tool.Tool{
 	{Names: "mkswap", Safe: "V h", Run: formatFirst, Instead: "use a swap file; hand the real device to the operator",
 		Options: "L|label= p|pagesize= U|uuid= v|swapversion= e|endianness= o|offset= s|size= lock=? V|version"},
 	{Names: "newfs newfs_*", Safe: "N", Run: formatLast, Instead: useAnImage},
-	{Names: "mkfs.erofs", Options: "b= C= d= E= L= T= U= x= z=", Run: func(c *tool.Call) { formatting.on(c, c.Operand(0)) }},
-	{Names: "mkfs.jffs2 mkfs.ubifs", Options: "o|output= r|d|root= e= m= c= x= D=", Run: func(c *tool.Call) { formatting.on(c, c.Value("o"), c.Operand(0)) }},
+	{Names: "mkfs.erofs", Instead: useAnImage, Options: "b= C= d= E= L= T= U= x= z=", Run: func(c *tool.Call) { formatting.on(c, c.Operand(0)) }},
+	{Names: "mkfs.jffs2 mkfs.ubifs", Instead: useAnImage, Options: "o|output= r|d|root= e= m= c= x= D=", Run: func(c *tool.Call) { formatting.on(c, c.Value("o"), c.Operand(0)) }},
 	{Names: "mksquashfs", Style: tool.Raw, Run: mksquashfs},
 	{Names: `mkfs.* mkreiserfs mkreiser4 jfs_mkfs gfs2_mkfs mkudffs mkudfs mkocfs2 mkapfs hformat make-bcache make_ext4fs
 		dasdfmt fdformat ufiformat superformat ubiformat`, Safe: "V", Run: formatLast, Instead: useAnImage},
-	{Names: "bcachefs", Run: func(c *tool.Call) {
+	{Names: "bcachefs", Instead: useAnImage, Run: func(c *tool.Call) {
 		switch {
 		case c.Verb("format"):
 			formatLast(c)
@@ -42,18 +42,18 @@ var formatTools = []tool.Tool{
 			M|type= I|integrity= header= header-backup-file= label= subsystem= uuid= pbkdf= pbkdf-memory= pbkdf-parallel= pbkdf-force-iterations=
 			sector-size= keyfile-offset= new-keyfile= new-key-slot= volume-key-file|master-key-file= align-payload= reduce-device-size= device-size=
 			token-id= json-file= priority= resilience= luks2-metadata-size= luks2-keyslots-size= V|version`},
-	{Names: "cryptsetup-reencrypt", Run: func(c *tool.Call) { overwriting.onOperand(c, -1) }},
+	{Names: "cryptsetup-reencrypt", Instead: useAnImage, Run: func(c *tool.Call) { overwriting.onOperand(c, -1) }},
 	{Names: "integritysetup veritysetup", Options: "hash= I|integrity= t|tag-size= s|salt= root-hash-file= hash-offset=", Instead: useAnImage, Run: func(c *tool.Call) {
 		if c.Verb("format") {
 			formatting.on(c, c.Operand(-1))
 		}
 	}},
-	{Names: "geli", Safe: "h", Rules: []tool.Rule{
+	{Names: "geli", Instead: useAnImage, Safe: "h", Rules: []tool.Rule{
 		{Verb: "init|label|onetime", Does: action.DiskFormat, Why: "sets up new encryption on a disk, which loses all that it holds"},
 		{Verb: "kill|clear|delkey|restore", Does: action.DiskErase, Why: "destroys the keys that unlock a disk"},
 		{Verb: "setkey|resize|configure", Does: action.StorageChange, Why: "changes a disk's encryption"},
 	}},
-	{Names: "virt-format", Options: "a|add=", Run: func(c *tool.Call) { formatting.on(c, c.Values("a")...) }},
+	{Names: "virt-format", Instead: useAnImage, Options: "a|add=", Run: func(c *tool.Call) { formatting.on(c, c.Values("a")...) }},
 }
 
 func formatFirst(c *tool.Call) { formatting.onOperand(c, 0) }

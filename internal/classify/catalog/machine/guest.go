@@ -10,17 +10,18 @@ import (
 )
 
 const (
-	stopsGuest    = "stops or restarts a guest machine ({})"
-	destroysGuest = "deletes a guest machine or its disk ({})"
+	checkGuest    = "look at the guest's status, and have the operator confirm that nobody needs it"
+	stopsGuest    = "stops or restarts {}, a guest machine"
+	destroysGuest = "deletes {}, a guest machine or its disk"
 	dropsSnapshot = "deletes a guest's snapshot ({})"
 	revertsGuest  = "discards all that a guest wrote since a snapshot ({})"
 )
 
 var guestTools = []tool.Tool{
-	{Names: "incus lxc", Style: tool.Modern, Safe: "h", Run: incus,
+	{Names: "incus lxc", Instead: checkGuest, Style: tool.Modern, Safe: "h", Run: incus,
 		Options: "project= env= cwd= user= group= mode= uid= gid= timeout= target= r|recursive"},
-	{Names: "lxc-stop lxc-freeze", Options: "n|name= P|lxcpath= t|timeout=", Safe: "?", Rules: []tool.Rule{{Does: action.PowerGuestStop, Why: "stops a container"}}},
-	{Names: "lxc-destroy", Safe: "?", Rules: []tool.Rule{{Does: action.PowerGuestDestroy, Why: "deletes a container with its files"}}},
+	{Names: "lxc-stop lxc-freeze", Instead: checkGuest, Options: "n|name= P|lxcpath= t|timeout=", Safe: "?", Rules: []tool.Rule{{Does: action.PowerGuestStop, Why: "stops a container"}}},
+	{Names: "lxc-destroy", Instead: checkGuest, Safe: "?", Rules: []tool.Rule{{Does: action.PowerGuestDestroy, Why: "deletes a container with its files"}}},
 	{Names: "lxc-attach lxc-execute", Options: "n|name= P|lxcpath= a|arch= s|namespaces= u|uid= g|gid= v|set-var= o|logfile= l|logpriority= f|rcfile=", Run: func(c *tool.Call) {
 		if c.Has("name") {
 			runIn(c, c.Value("name"), c.Operands)
@@ -29,10 +30,10 @@ var guestTools = []tool.Tool{
 		}
 	}},
 	{Names: "jexec", Style: tool.InOrder, Options: "u= U= d=", Run: func(c *tool.Call) { runInFirst(c, c.Operands) }},
-	{Names: "jail", Options: "f= J= u= U=", Rules: []tool.Rule{{With: "r R", Does: action.PowerGuestStop, Why: stopsGuest}}},
-	{Names: "bastille iocage ezjail-admin vzctl", Style: tool.InOrder, Run: jailManager},
-	{Names: "machinectl", Style: tool.InOrder, Options: machinectlOptions, Safe: "h", Run: machinectl},
-	{Names: "vboxmanage", Style: tool.OneDash, Options: "username= password= passwordfile= exe= timeout=", Rules: []tool.Rule{
+	{Names: "jail", Instead: checkGuest, Options: "f= J= u= U=", Rules: []tool.Rule{{With: "r R", Does: action.PowerGuestStop, Why: stopsGuest}}},
+	{Names: "bastille iocage ezjail-admin vzctl", Instead: checkGuest, Style: tool.InOrder, Run: jailManager},
+	{Names: "machinectl", Instead: checkGuest, Style: tool.InOrder, Options: machinectlOptions, Safe: "h", Run: machinectl},
+	{Names: "vboxmanage", Instead: checkGuest, Style: tool.OneDash, Options: "username= password= passwordfile= exe= timeout=", Rules: []tool.Rule{
 		{Verb: "controlvm * poweroff|acpipowerbutton|reset|savestate|shutdown|reboot|pause", Does: action.PowerGuestStop, Why: "stops or restarts a guest machine"},
 		{Verb: "unregistervm", Does: action.PowerGuestDestroy, Why: destroysGuest},
 		{Verb: "closemedium", With: "delete", Does: action.PowerGuestDestroy, Why: destroysGuest},
@@ -46,23 +47,23 @@ var guestTools = []tool.Tool{
 			runIn(c, c.Operand(1), argv)
 		}
 	}},
-	{Names: "xl xm vmctl vm prlctl utmctl tart zoneadm", Options: "z=", Safe: "h", Rules: []tool.Rule{
+	{Names: "xl xm vmctl vm prlctl utmctl tart zoneadm", Instead: checkGuest, Options: "z=", Safe: "h", Rules: []tool.Rule{
 		{Verb: "shutdown|stop|stopall|poweroff|halt|reboot|restart|reset|pause|suspend", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "destroy|delete|uninstall", Does: action.PowerGuestDestroy, Why: destroysGuest},
 	}},
-	{Names: "bhyvectl", Rules: []tool.Rule{{With: "destroy force-poweroff force-reset", Does: action.PowerGuestStop, Why: "stops a guest machine"}}},
-	{Names: "vmrun", Style: tool.OneDash, Options: "T= gu= gp= vp=", Rules: []tool.Rule{
+	{Names: "bhyvectl", Instead: checkGuest, Rules: []tool.Rule{{With: "destroy force-poweroff force-reset", Does: action.PowerGuestStop, Why: "stops a guest machine"}}},
+	{Names: "vmrun", Instead: checkGuest, Style: tool.OneDash, Options: "T= gu= gp= vp=", Rules: []tool.Rule{
 		{Verb: "stop|reset|suspend", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "deleteVM", Does: action.PowerGuestDestroy, Why: destroysGuest},
 	}},
-	{Names: "xe govc vim-cmd", Style: tool.OneDash, Options: "s= u= pw=", Rules: []tool.Rule{
+	{Names: "xe govc vim-cmd", Instead: checkGuest, Style: tool.OneDash, Options: "s= u= pw=", Rules: []tool.Rule{
 		{Verb: "vm-shutdown|vm-reboot|vm-suspend|vmsvc/power.off|vmsvc/power.shutdown|vmsvc/power.re*", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "vm.power", With: "off s r reset suspend", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "vm-destroy|vm-uninstall|vdi-destroy|vm.destroy|vmsvc/destroy", Does: action.PowerGuestDestroy, Why: destroysGuest},
 		{Verb: "host-shutdown|host.shutdown", Does: action.PowerOff, Why: turnsOff, Instead: leavePower},
 		{Verb: "host-reboot", Does: action.PowerReboot, Why: restarts, Instead: leavePower},
 	}},
-	{Names: "multipass limactl", Options: "d|working-directory|workdir= shell=", Safe: "h", Rules: []tool.Rule{
+	{Names: "multipass limactl", Instead: checkGuest, Options: "d|working-directory|workdir= shell=", Safe: "h", Rules: []tool.Rule{
 		{Verb: "stop|restart|suspend", Unless: "cancel", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "delete|remove|rm|purge|factory-reset", Does: action.PowerGuestDestroy, Why: destroysGuest},
 		{Verb: "restore", Does: action.StorageSnapshotRollback, Why: revertsGuest},
@@ -78,7 +79,7 @@ var guestTools = []tool.Tool{
 			})
 		}
 	}},
-	{Names: "vagrant", Options: "c|command=", Safe: "h", Rules: []tool.Rule{
+	{Names: "vagrant", Instead: checkGuest, Options: "c|command=", Safe: "h", Rules: []tool.Rule{
 		{Verb: "halt|reload|suspend", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "destroy", Does: action.PowerGuestDestroy, Why: destroysGuest},
 		{Verb: "snapshot restore|pop", Does: action.StorageSnapshotRollback, Why: revertsGuest},

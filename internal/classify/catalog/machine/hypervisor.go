@@ -12,10 +12,10 @@ import (
 )
 
 var hypervisorTools = []tool.Tool{
-	{Names: "qm pct", Style: tool.Raw, Run: proxmox, Owns: ownsDisks},
-	{Names: "pvesh", Style: tool.OneDash, Options: "command= output-format=", Run: pvesh},
-	{Names: "pvesm", Rules: []tool.Rule{{Verb: "free", Does: action.PowerGuestDestroy, Why: destroysGuest}}},
-	{Names: "pvenode", Rules: []tool.Rule{{Verb: "stopall|suspendall", Does: action.PowerGuestStop, Why: "stops every guest"}}},
+	{Names: "qm pct", Instead: checkGuest, Style: tool.Raw, Run: proxmox, Owns: ownsDisks},
+	{Names: "pvesh", Instead: checkGuest, Style: tool.OneDash, Options: "command= output-format=", Run: pvesh},
+	{Names: "pvesm", Instead: checkGuest, Rules: []tool.Rule{{Verb: "free", Does: action.PowerGuestDestroy, Why: destroysGuest}}},
+	{Names: "pvenode", Instead: checkGuest, Rules: []tool.Rule{{Verb: "stopall|suspendall", Does: action.PowerGuestStop, Why: "stops every guest"}}},
 	{Names: "virt-edit virt-copy-in", Options: "a|add= d|domain= e|edit|expr= c|connect= m|mount= b|backup=", Run: func(c *tool.Call) {
 		guest := c.Value("a d")
 		for i, file := range c.Operands {
@@ -26,7 +26,7 @@ var hypervisorTools = []tool.Tool{
 			}
 		}
 	}},
-	{Names: "virsh", Style: tool.InOrder, Options: "c|connect= d|debug= e|escape= l|log= k|keepalive-interval= K|keepalive-count= r|readonly",
+	{Names: "virsh", Instead: checkGuest, Style: tool.InOrder, Options: "c|connect= d|debug= e|escape= l|log= k|keepalive-interval= K|keepalive-count= r|readonly",
 		Safe: "r h v V", Run: virsh},
 }
 

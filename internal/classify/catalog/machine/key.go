@@ -14,15 +14,16 @@ import (
 const sshKeyRewrite action.Name = "ssh.key.rewrite"
 
 const (
+	leaveKeys   = "use the keys as they are, or hand the change to the operator"
 	changesSSHD = "changes the SSH server's configuration, and a mistake locks everybody out"
 	proposeSSHD = "show the operator the change"
 )
 
 var keyTools = []tool.Tool{
-	{Names: "ssh-keygen", Options: "C= D= E= F= I= M= N= O= P= R= V= Y= Z= a= b= f= m= n= r= s= t= w= z=", Safe: "?", Run: sshKeygen, Owns: "ssh.key."},
+	{Names: "ssh-keygen", Instead: leaveKeys, Options: "C= D= E= F= I= M= N= O= P= R= V= Y= Z= a= b= f= m= n= r= s= t= w= z=", Safe: "?", Run: sshKeygen, Owns: "ssh.key."},
 	{Names: "ssh-add ssh-keyscan ssh-keysign keychain ssh-audit", Owns: "ssh.key.export"},
 	{Names: "sshd sshd-session dropbear", Owns: "ssh.key.export"},
-	{Names: "ssh-copy-id", Options: "i=? p= o= F= t=", Safe: "n h ?", Owns: "ssh.key.export", Run: func(c *tool.Call) {
+	{Names: "ssh-copy-id", Instead: leaveKeys, Options: "i=? p= o= F= t=", Safe: "n h ?", Owns: "ssh.key.export", Run: func(c *tool.Call) {
 		if host := c.Operand(-1); host != "" {
 			reach(c, host)
 			c.Does(action.SSHKeyAuthorize, "lets a key log in to %s", host)
@@ -35,7 +36,7 @@ var keyTools = []tool.Tool{
 		}
 		c.Touch(op, cmp.Or(c.Value("o"), c.Home()+"/.ssh/authorized_keys"))
 	}},
-	{Names: "puttygen", Options: "t= b= C= O= o= E= old-passphrase= new-passphrase= ppk-param= random-device=", Safe: "h V", Run: puttygen, Owns: "ssh.key."},
+	{Names: "puttygen", Instead: leaveKeys, Options: "t= b= C= O= o= E= old-passphrase= new-passphrase= ppk-param= random-device=", Safe: "h V", Run: puttygen, Owns: "ssh.key."},
 	{Names: "dropbearkey", Options: "t= f= s= C=", Safe: "y h", Owns: "ssh.key.", Run: func(c *tool.Call) { createKey(c, c.Value("f")) }},
 	{Names: "dropbearconvert", Run: func(c *tool.Call) {
 		c.Touch(tool.Read, c.Operand(2))

@@ -43,7 +43,7 @@ var partitionTools = []tool.Tool{
 			partitioning.onOperand(c, -1)
 		}
 	}},
-	{Names: "cgpt", Options: "i= b= s= t= u= l= D= S= T= P= A=", Run: func(c *tool.Call) {
+	{Names: "cgpt", Instead: inspectTable, Options: "i= b= s= t= u= l= D= S= T= P= A=", Run: func(c *tool.Call) {
 		if c.Verb("create|add|repair|boot|prioritize|legacy|edit") {
 			partitioning.on(c, c.Operand(1))
 		}
@@ -54,7 +54,7 @@ var partitionTools = []tool.Tool{
 		}
 	}},
 	{Names: "systemd-repart", Options: "dry-run= empty= definitions= root= image= size= seed= h|help", Safe: "h", Run: repart, Instead: "leave out --dry-run=no to see the plan"},
-	{Names: "isohybrid", Run: func(c *tool.Call) { partitioning.onOperand(c, -1) }},
+	{Names: "isohybrid", Instead: inspectTable, Run: func(c *tool.Call) { partitioning.onOperand(c, -1) }},
 	{Names: "addpart delpart resizepart", Safe: "h V", Rules: []tool.Rule{
 		{Verb: "*", Does: action.DiskPartitionWrite, Why: "changes the kernel's partition table", Instead: inspectTable},
 	}},

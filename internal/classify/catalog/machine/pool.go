@@ -7,7 +7,10 @@ import (
 	"wardsh/internal/classify/tool"
 )
 
-const previewZFS = "preview it with -n where there is one; hand the real run to the operator"
+const (
+	previewZFS = "preview it with -n where there is one; hand the real run to the operator"
+	listFirst  = "list the snapshots, and have the operator confirm which one is meant"
+)
 
 var poolTools = []tool.Tool{
 	{Names: "zpool", Style: tool.InOrder, Safe: "? V", Run: zpool, Owns: ownsDisks, Instead: previewZFS},
@@ -17,24 +20,24 @@ var poolTools = []tool.Tool{
 			c.Advise(action.StorageDestroy, "injects faults into a live pool", "list the handlers with plain `zinject`")
 		}
 	}},
-	{Names: "zhack", Rules: []tool.Rule{
+	{Names: "zhack", Instead: backUpFirst, Rules: []tool.Rule{
 		{Verb: "feature stat"},
 		{Verb: "feature|label", Does: action.StorageRepair, Why: "rewrites a pool's metadata by hand"},
 	}},
 	{Names: "btrfs", Style: tool.InOrder, Options: "format= log=", Safe: "version dry-run", Run: btrfs, Owns: ownsDisks,
 		Instead: "inspect with `btrfs check --readonly` or `btrfs subvolume list`; hand the change to the operator"},
 	{Names: "btrfsck", Style: tool.Raw, Run: func(c *tool.Call) { c.Exec(append([]string{"btrfs", "check"}, c.Operands...)...) }},
-	{Names: "btrfs-zero-log btrfs-select-super", Options: "s=", Run: repairVolumes},
-	{Names: "btrfstune", Owns: ownsDisks, Options: "S= U= M=", Run: changeVolumes},
-	{Names: "snapper", Options: "c|config= r|root=", Rules: []tool.Rule{
+	{Names: "btrfs-zero-log btrfs-select-super", Instead: backUpFirst, Options: "s=", Run: repairVolumes},
+	{Names: "btrfstune", Instead: backUpFirst, Owns: ownsDisks, Options: "S= U= M=", Run: changeVolumes},
+	{Names: "snapper", Instead: listFirst, Options: "c|config= r|root=", Rules: []tool.Rule{
 		{Verb: "delete|remove|rm|delete-config", Does: action.StorageSnapshotDestroy, Why: "deletes the snapshots {}"},
 		{Verb: "rollback|undochange", Does: action.StorageSnapshotRollback, Why: "rolls the file system back to a snapshot"},
 	}},
-	{Names: "timeshift", Style: tool.Exact, Rules: []tool.Rule{
+	{Names: "timeshift", Instead: listFirst, Style: tool.Exact, Rules: []tool.Rule{
 		{With: "delete delete-all", Does: action.StorageSnapshotDestroy, Why: "deletes system snapshots"},
 		{With: "restore", Does: action.StorageSnapshotRollback, Why: "rolls the system back to a snapshot"},
 	}},
-	{Names: "bectl beadm", Options: "r=", Rules: []tool.Rule{
+	{Names: "bectl beadm", Instead: listFirst, Options: "r=", Rules: []tool.Rule{
 		{Verb: "destroy", Does: action.StorageSnapshotDestroy, Why: "destroys the boot environment {}"},
 		{Verb: "activate", Does: action.StorageSnapshotRollback, Why: "boots from {} next time"},
 	}},

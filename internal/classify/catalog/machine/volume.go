@@ -70,12 +70,12 @@ var volumeTools = []tool.Tool{
 	}},
 	{Names: `lvcreate lvextend lvrename lvchange lvconvert vgcreate vgextend vgreduce vgrename vgchange vgconvert vgexport vgimport vgimportclone
 		vgmerge vgsplit pvmove pvresize pvchange`, Options: lvmOptions, Safe: lvmSafe, Owns: ownsDisks, Instead: testFirst, Run: changeLVM},
-	{Names: "thin_repair thin_restore cache_repair cache_restore", Options: "i|input= o|output=", Run: func(c *tool.Call) { repairing.on(c, c.Value("o")) }},
-	{Names: "dmsetup", Options: "o|options= table= u|uuid= j|major= m|minor= target=", Safe: "h", Owns: ownsDisks, Rules: []tool.Rule{
+	{Names: "thin_repair thin_restore cache_repair cache_restore", Instead: backUpFirst, Options: "i|input= o|output=", Run: func(c *tool.Call) { repairing.on(c, c.Value("o")) }},
+	{Names: "dmsetup", Instead: backUpFirst, Options: "o|options= table= u|uuid= j|major= m|minor= target=", Safe: "h", Owns: ownsDisks, Rules: []tool.Rule{
 		{Verb: "wipe_table|remove_all", Does: action.StorageDestroy, Why: "cuts mapped devices off from their data", Instead: "inspect with `dmsetup table`"},
 		{Verb: "create|remove|load|reload|rename|suspend|clear|message", Does: action.StorageChange, Why: "changes the mapped device {}"},
 	}},
-	{Names: "gmirror gstripe graid graid3 gconcat gjournal gmultipath glabel", Options: "b= s=", Rules: []tool.Rule{
+	{Names: "gmirror gstripe graid graid3 gconcat gjournal gmultipath glabel", Instead: backUpFirst, Options: "b= s=", Rules: []tool.Rule{
 		{Verb: "label|destroy|clear|delete", Does: action.StorageDestroy, Why: "overwrites the GEOM metadata of {}"},
 		{Verb: "insert|remove|rebuild|forget|configure|resize|stop|deactivate|add", Does: action.StorageChange, Why: "changes the GEOM device {}"},
 	}},
