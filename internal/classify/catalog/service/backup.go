@@ -91,6 +91,7 @@ func rclone(c *tool.Call) {
 	if len(paths) < 2 {
 		paths = c.From(1)
 	}
+	c.Offline = verb != "serve" && !slices.ContainsFunc(paths, func(p string) bool { return isRcloneRemote(p) || word.HasHole(p) })
 	switch verb {
 	case "purge", "delete", "deletefile", "cleanup":
 		for _, target := range paths {

@@ -25,7 +25,7 @@ const (
 )
 
 var containerTools = []tool.Tool{
-	{Names: "docker podman podman-remote nerdctl finch", Options: engineOptions, Style: tool.Modern | tool.InOrder, Run: docker},
+	{Names: "docker podman podman-remote nerdctl finch", Options: engineOptions, Style: tool.Modern | tool.InOrder, Network: true, Run: docker},
 	{Names: "docker-compose podman-compose", Options: composeOptions, Style: tool.Modern | tool.InOrder, Run: func(c *tool.Call) {
 		compose(c, engineHost(c))
 	}},
@@ -61,7 +61,7 @@ func liveEngine(c *tool.Call, host action.Host) string {
 
 func docker(c *tool.Call) {
 	host := engineHost(c)
-	c.Options = nil
+	c.Options, c.Offline = nil, !c.Verb("login")
 	if c.Verb("container|image") {
 		dropOperands(c, 1)
 	}
@@ -184,7 +184,7 @@ func containerRun(c *tool.Call, host action.Host, isService bool) {
 	} else if !isService {
 		argv = imageCommand(image, argv)
 	}
-	child := inContainer(c, host.Enter(image), argv, isService)
+	child := inContainer(c, host.Enter("a new container"), argv, isService)
 	child.Mounts = &shell.Mounts{Host: host, Binds: bindMounts(c)}
 	c.Run(child)
 }
@@ -235,9 +235,6 @@ func imageCommand(image string, args []string) []string {
 // bindMounts returns the host's files and devices that a new container is given.
 func bindMounts(c *tool.Call) map[string]string {
 	binds := map[string]string{}
-	if c.Has("privileged") {
-		binds["/dev"] = "/dev"
-	}
 	bind := func(source, target string) {
 		// A bare name is a volume, not a path.
 		if source = c.ExpandHome(source); strings.Contains(source, "/") || strings.HasPrefix(source, ".") {

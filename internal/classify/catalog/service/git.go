@@ -14,14 +14,12 @@ import (
 const gitOptions = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= exec-path=? h|help"
 
 var gitTools = []tool.Tool{
-	{Names: "git hub yadm", Options: gitOptions, Style: tool.InOrder | tool.Exact, Run: git},
+	{Names: "git hub yadm", Options: gitOptions, Style: tool.InOrder | tool.Exact, Network: true, Run: git},
 	{Names: `git-reset git-clean git-checkout git-restore git-switch git-push git-send-pack git-stash git-reflog git-gc
 		git-filter-branch git-filter-repo git-read-tree git-checkout-index git-update-ref git-submodule git-rebase
 		git-bisect git-commit git-config git-rm git-mv git-diff git-send-email`, Style: tool.Raw, Run: func(c *tool.Call) {
 		c.Exec(append([]string{"git", strings.TrimPrefix(c.Name, "git-")}, c.Operands...)...)
 	}},
-	// Only the commands that reach a remote run this, so the rest of git is no network tool.
-	{Names: "git-remote-http git-remote-https", Network: true},
 }
 
 // gitBuiltins are commands that no alias can replace, so that git's files need not be read for them.
@@ -32,6 +30,7 @@ const gitBuiltins = `status diff log add commit show push pull fetch checkout sw
 	notes read-tree reflog rev-list send-pack shortlog show-ref submodule symbolic-ref update-index update-ref version`
 
 func git(c *tool.Call) {
+	c.Offline = true
 	detach(c)
 	applyGitOptions(c)
 	for _, variable := range [...]string{"GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF"} {
@@ -44,16 +43,14 @@ func git(c *tool.Call) {
 		return
 	}
 	verb := c.Operand(0)
-	c.Args = tool.Parse("h|help "+gitGrammar(verb), gitStyle(verb), c.From(1))
+	c.Args = tool.Parse(gitGrammar(verb)+" h|help", gitStyle(verb), c.From(1))
 	if c.Has("help") {
 		return
 	}
 	if tool.In(verb, "commit commit-tree merge rebase cherry-pick revert am tag notes pull filter-branch") {
 		gitIdentity(c)
 	}
-	if tool.In(verb, "push pull fetch clone ls-remote send-pack send-email") {
-		runAside(c, c.Child("git-remote-https"))
-	}
+	c.Offline = !tool.In(verb, "push pull fetch clone ls-remote send-pack send-email")
 	gitLosses(c, verb)
 	gitCommands(c, verb)
 	gitFiles(c, verb)
@@ -95,7 +92,7 @@ func gitGrammar(verb string) string {
 	case "archive":
 		return "o|output= format= prefix= remote= exec= add-file="
 	case "grep":
-		return "e= f= A= B= C= m= O|open-files-in-pager=? l|files-with-matches|name-only c|count q|quiet"
+		return "h e= f= A= B= C= m= O|open-files-in-pager=? l|files-with-matches|name-only c|count q|quiet"
 	case "send-email":
 		return "from= to= cc= subject= dry-run"
 	case "for-each-repo":
@@ -119,6 +116,7 @@ func applyGitOptions(c *tool.Call) {
 		switch {
 		case option.Is("C") && option.Value != "":
 			c.Chdir(option.Value)
+			c.World().Spend(len(c.Dir) / 64)
 		case option.Is("git-dir"):
 			c.Env = c.Env.With("GIT_DIR", option.Value)
 		case option.Is("work-tree"):
@@ -252,6 +250,10 @@ func gitFiles(c *tool.Call, verb string) {
 		}
 	case "commit", "tag", "notes":
 		send(c, c.Values("F")...)
+	case "hash-object":
+		if c.Has("w") {
+			send(c, c.Operands...)
+		}
 	case "archive":
 		send(c, c.Values("add-file")...)
 	case "bundle":

@@ -161,8 +161,8 @@ func (s gitSetting) command() string {
 		if command, ok := strings.CutPrefix(s.value, "!"); ok {
 			return command
 		}
-	case section == "pager" || tool.In(name, `sshcommand pager editor fsmonitor askpass gitproxy external command textconv
-		clean smudge process driver cmd program uploadpack receivepack packobjectshook difffilter`):
+	case section == "pager" || tool.In(name, `sshcommand pager editor fsmonitor gitproxy external command textconv
+		clean smudge process driver cmd uploadpack receivepack packobjectshook difffilter`):
 		return s.value
 	}
 	return ""

@@ -114,9 +114,11 @@ func coversTree(c *tool.Call, pathspecs []string) bool {
 		} else if spec == "" {
 			continue
 		}
-		for spec = path.Clean(spec); strings.Trim(path.Base(spec), "*") == ""; {
-			spec = path.Dir(spec)
+		// Elements that are only stars take in all that is below them.
+		if folder := strings.TrimRight(spec, "*/"); folder == "" || strings.HasPrefix(spec[len(folder):], "/") {
+			spec = folder
 		}
+		spec = path.Clean(spec)
 		folder := strings.TrimSuffix(path.Clean(c.Resolve(spec)), "/")
 		if spec == "." || path.Base(spec) == ".." || word.Known(folder) && strings.HasPrefix(path.Clean(c.Dir)+"/", folder+"/") {
 			return true

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	kubeClientOptions = `n|namespace= context|kube-context|kubeconfig-context= kubeconfig= cluster= server|kube-apiserver=
+	kubeClientOptions = `n|namespace= context|kube-context|kubeconfig-context= kubeconfig= cluster= s|server|kube-apiserver=
 		as|kube-as-user= as-group|kube-as-group= as-uid= user= token|kube-token= h|help `
-	kubectlOptions = kubeClientOptions + `s= request-timeout= cache-dir= certificate-authority= client-certificate= client-key=
+	kubectlOptions = kubeClientOptions + `request-timeout= cache-dir= certificate-authority= client-certificate= client-key=
 		tls-server-name= username= password= profile= v= f|filename= k|kustomize= l|selector= field-selector= o|output= c|container=
 		i|stdin A|all-namespaces dry-run=? grace-period= timeout= pod-running-timeout= image= target= copy-to= env= from-file=
 		from-env-file= from-literal= cert= key= type= patch= restart= labels= overrides= retries= duration= raw=`
@@ -27,9 +27,9 @@ const (
 var kubeTools = []tool.Tool{
 	{Names: "kubectl oc kubecolor microk8s.kubectl", Options: kubectlOptions, Style: tool.Modern, Network: true, Run: kubectl},
 	{Names: "helm#", Options: helmOptions, Style: tool.Modern, Network: true, Run: helm},
-	{Names: "k3s k0s microk8s", Style: tool.InOrder | tool.Exact, Run: func(c *tool.Call) {
+	{Names: "k3s k0s microk8s minikube", Options: "p|profile=", Style: tool.InOrder | tool.Exact, Run: func(c *tool.Call) {
 		if c.Verb("kubectl|helm|helm3|crictl") {
-			c.Exec(c.Operands...)
+			c.Exec(append([]string{c.Operand(0)}, commandAfter(c)...)...)
 		}
 	}},
 	{Names: "kubectx kubens", Safe: "h c current d u unset", Style: tool.Exact, Run: func(c *tool.Call) {
@@ -84,9 +84,6 @@ func isDryRun(c *tool.Call) bool {
 }
 
 func kubectl(c *tool.Call) {
-	if server := c.Value("s"); server != "" {
-		c.Options = append(c.Options, tool.Option{Spellings: "server", Value: server})
-	}
 	// Asking what somebody may do is not acting as them.
 	if !c.Verb("auth can-i") && !c.Verb("config") {
 		actsAs(c, "as user", "")
@@ -102,7 +99,7 @@ func kubectl(c *tool.Call) {
 	case c.Verb("exec|rsh|debug|run"):
 		kubeExec(c)
 	case c.Verb("cp|rsync"):
-		copyAcross(c, c.From(1), func(pod string) action.Host { return podHost(c, pod) })
+		copyAcross(c, c.From(1), podHosts(c))
 	case c.Verb("delete"):
 		kubeDelete(c)
 	case c.Verb("create token"), c.Verb("sa|serviceaccounts new-token"):
@@ -139,7 +136,9 @@ func manifestValues(c *tool.Call, key string) []string {
 	for _, file := range c.Values("f") {
 		// Only the top of an object counts: deeper kinds and namespaces are references to others.
 		var top strings.Builder
-		for line := range strings.Lines(c.Content(file).Text()) {
+		text := c.Content(file).Text()
+		c.World().Spend(len(text) / 64)
+		for line := range strings.Lines(text) {
 			if !strings.HasPrefix(line, "   ") {
 				top.WriteString(line)
 			}
@@ -155,20 +154,24 @@ func isKind(resource, kinds string) bool {
 	return tool.In(resource, kinds) || tool.In(strings.TrimSuffix(resource, "s"), kinds)
 }
 
-// podHost names a pod after its cluster or namespace where that is production, since all that runs in it then is.
-func podHost(c *tool.Call, pod string) action.Host {
+// podHosts names a pod after its cluster or namespace where that is production, since all that runs in it then is.
+func podHosts(c *tool.Call) func(pod string) action.Host {
 	target := findKubeTarget(c)
-	host := c.Host.Enter(cmp.Or(target.production(c), pod))
-	host.Outer = cmp.Or(host.Outer, target.context, "a cluster")
-	return host
+	live := target.production(c)
+	return func(pod string) action.Host {
+		host := c.Host.Enter(cmp.Or(live, pod))
+		host.Outer = cmp.Or(host.Outer, target.context, "a cluster")
+		return host
+	}
 }
 
 func kubeExec(c *tool.Call) {
 	verb, pod, argv := c.Operand(0), c.Operand(1), afterDashes(c)
+	host := podHosts(c)(pod)
 	if verb == "rsh" {
 		// Its options end at the pod.
 		c.Args = tool.Parse(kubectlOptions, tool.Modern|tool.InOrder, c.Argv[slices.Index(c.Argv, verb)+1:])
-		runOn(c, podHost(c, pod), quoted(commandAfter(c))...)
+		runOn(c, host, quoted(commandAfter(c))...)
 		return
 	}
 	if c.Dashes < 0 {
@@ -177,13 +180,24 @@ func kubeExec(c *tool.Call) {
 	if verb == "run" && !c.Has("command") {
 		argv = imageCommand(c.Value("image"), argv)
 	}
-	child := inContainer(c, podHost(c, pod), argv, c.Has("stdin"))
+	child := inContainer(c, host, argv, c.Has("stdin"))
 	if kind, node, _ := strings.Cut(pod, "/"); verb == "debug" && isKind(kind, "node no") {
 		child.Mounts = &shell.Mounts{Host: c.Host.Login(node), Binds: map[string]string{"/host": "/", "/dev": "/dev"}}
 	} else if verb == "run" {
 		child.Mounts = &shell.Mounts{Host: c.Host}
 	}
 	c.Run(child)
+}
+
+// dataHolders are the kinds of object that take data with them. The rest can be applied again.
+var dataHolders = [...]struct{ name, kinds string }{
+	{"namespace", "namespace ns project"},
+	{"volume", "persistentvolumeclaim pvc persistentvolume pv"},
+	{"backup", "volumesnapshot volumesnapshotcontent backup"},
+	{"secret", "secret"},
+	{"statefulset", "statefulset sts"},
+	{"definition", "customresourcedefinition crd"},
+	{"cluster", "cluster postgresql postgrescluster innodbcluster mongodbcommunity elasticsearch kafka"},
 }
 
 func kubeDelete(c *tool.Call) {
@@ -199,24 +213,17 @@ func kubeDelete(c *tool.Call) {
 			resources = append(resources, strings.FieldsFunc(path.Base(file), func(r rune) bool { return r == '-' || r == '_' })...)
 		}
 	}
-	subject := strings.Join(append(c.Values("f"), c.From(1)...), " ")
+	named := append(c.Values("f"), c.From(1)...)
+	subject := strings.Join(named[:min(len(named), maxNames)], " ")
+	all, everywhere := c.Has("all"), c.Has("A")
 	for _, resource := range resources {
-		switch kind, _, _ := strings.Cut(resource, "/"); {
-		case isKind(kind, "namespace ns project"):
-			deletes(c, "kubernetes", "namespace", subject)
-		case isKind(kind, "persistentvolumeclaim pvc persistentvolume pv"):
-			deletes(c, "kubernetes", "volume", subject)
-		case isKind(kind, "volumesnapshot volumesnapshotcontent backup"):
-			deletes(c, "kubernetes", "backup", subject)
-		case isKind(kind, "secret"):
-			deletes(c, "kubernetes", "secret", subject)
-		case isKind(kind, "statefulset sts"):
-			deletes(c, "kubernetes", "statefulset", subject)
-		case isKind(kind, "customresourcedefinition crd"):
-			deletes(c, "kubernetes", "definition", subject)
-		case isKind(kind, "cluster postgresql postgrescluster innodbcluster mongodbcommunity elasticsearch kafka"):
-			deletes(c, "kubernetes", "cluster", subject)
-		case c.Has("all") && (kind == "all" || c.Has("A") && isKind(kind, workloads)):
+		kind, _, _ := strings.Cut(resource, "/")
+		for _, holder := range dataHolders {
+			if isKind(kind, holder.kinds) {
+				deletes(c, "kubernetes", holder.name, subject)
+			}
+		}
+		if all && (kind == "all" || everywhere && isKind(kind, workloads)) {
 			c.Advise(deletion("kubernetes", "workloads"), "deletes every workload at once", "delete by name or label, after a --dry-run=client")
 		}
 	}

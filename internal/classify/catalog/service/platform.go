@@ -159,6 +159,13 @@ func splitCamelCase(name string) string {
 	return words.String()
 }
 
+func describeProduction(target string) string {
+	if target == "production" {
+		return target
+	}
+	return "production (" + target + ")"
+}
+
 // reviewWork is what asking git about a tree counts for.
 const reviewWork = 20_000
 
@@ -167,10 +174,7 @@ func deploysTo(c *tool.Call, target string) {
 	if target == "" {
 		return
 	}
-	why, test := "deploys to production", c.Site().DeployTest
-	if target != "production" {
-		why += " (" + target + ")"
-	}
+	why, test := "deploys to "+describeProduction(target), c.Site().DeployTest
 	state := review.State{Unreviewed: "the tree that it deploys cannot be seen from here"}
 	if c.Host.Local() && word.Known(c.Dir) {
 		c.World().Spend(reviewWork)
@@ -203,8 +207,7 @@ func deploysTo(c *tool.Call, target string) {
 // rollsBack reports a rollback of a production target. It does nothing if there is none.
 func rollsBack(c *tool.Call, target string) {
 	if target != "" {
-		c.Advise(action.DeployRollback, naming("rolls production back", strings.TrimPrefix(target, "production")),
-			"show the release history, and let the user choose the release")
+		c.Advise(action.DeployRollback, "rolls back "+describeProduction(target), "show the release history, and let the user choose the release")
 	}
 }
 

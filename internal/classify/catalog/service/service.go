@@ -185,6 +185,9 @@ func copyAcross(c *tool.Call, operands []string, reach func(name string) action.
 	for _, source := range operands[:len(operands)-1] {
 		from := locate(source)
 		tree := c.World().Stat(from) != tool.Regular
+		if strings.HasSuffix(source, "/.") && from.Host == c.Host {
+			from.Path += "/" + word.Star
+		}
 		switch {
 		case target == "-":
 			c.Affect(tool.Effect{Op: tool.Read, Location: from, Tree: tree})
