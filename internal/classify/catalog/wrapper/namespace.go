@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"slices"
+	"strings"
 
 	"wardsh/internal/classify/tool"
 )
@@ -12,6 +13,10 @@ var namespaceTools = []tool.Tool{
 	{Names: "chroot arch-chroot", Options: "userspec= groups= u= g= G=", Style: tool.InOrder, Run: func(c *tool.Call) {
 		if len(c.Operands) > 0 {
 			child := c.Child(orShell(c.From(1))...)
+			// From a container, this is the usual way onto the host.
+			if c.Mounts != nil && c.Mounts.Binds[strings.TrimSuffix(c.Operand(0), "/")] == "/" {
+				child.MoveTo(c.Mounts.Host)
+			}
 			child.Dir = "/"
 			c.Run(child)
 		}
