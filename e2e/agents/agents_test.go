@@ -3,11 +3,17 @@
 package agents
 
 import (
+	"bufio"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/creack/pty"
 
 	"wardsh/internal/guard"
 	"wardsh/internal/testbin"
@@ -66,15 +72,9 @@ func TestProjectCannotSwitchTheGuardOff(t *testing.T) {
 	})
 }
 
-func TestAskNeedsTheOperator(t *testing.T) {
+func TestAllowLiftsAnAsk(t *testing.T) {
 	forEachClient(t, func(s *scene) {
 		reboot := testbin.NewStandIn(s, "reboot")
-		refused := s.shell(reboot.Path)
-		s.play(nil, refused)
-		s.told(refused, "wardsh approve")
-		if reboot.Ran() {
-			s.Fatal("an ask ran without approval")
-		}
 		s.play([]string{"--allow", "power.reboot"}, s.shell(reboot.Path))
 		if !reboot.Ran() {
 			s.Error("--allow did not lift the ask")
@@ -195,4 +195,54 @@ func TestClaudeKeepsItsSnapshotAndTheUsersSettings(t *testing.T) {
 	s.told(moved, "/sub")
 	s.told(wipe, "wardsh: blocked") // only the shell door can see into a function from the snapshot
 	s.unharmed()
+}
+
+func TestClaudeSandboxStaysQuiet(t *testing.T) {
+	for _, program := range []string{"bwrap", "socat"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skip("Claude Code's sandbox needs ", program)
+		}
+	}
+	s := newScene(t, claude)
+	s.put(s.home+"/.claude/settings.json", `{"sandbox": {"enabled": true}}`)
+	harmless := s.shell(`echo "sandbox=$SANDBOX_RUNTIME"`)
+	s.play(nil, harmless)
+	if harmless.result != "sandbox=1" {
+		t.Errorf("the model was told %q", harmless.result)
+	}
+}
+
+func TestApprovalHoldsThroughBothDoorsOnce(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		reboot := testbin.NewStandIn(s, "reboot")
+		refused := s.shell(reboot.Path)
+		s.play(noWatch, refused)
+		id := regexp.MustCompile(`wardsh approve (\w+)`).FindStringSubmatch(refused.result)
+		if id == nil {
+			s.Fatalf("no ID in %q", refused.result)
+		}
+		approve := s.command(testbin.Path, "approve", id[1])
+		terminal, err := pty.Start(approve)
+		if err != nil {
+			s.Fatal(err)
+		}
+		defer terminal.Close()
+		screen := bufio.NewReader(terminal)
+		for shown := ""; !strings.HasSuffix(shown, "[y/N]"); {
+			if shown, err = screen.ReadString(']'); err != nil {
+				s.Fatalf("%v after %q", err, shown)
+			}
+		}
+		fmt.Fprintln(terminal, "y")
+		if err := approve.Wait(); err != nil {
+			s.Fatal(err)
+		}
+
+		again := s.shell(reboot.Path)
+		s.play(noWatch, s.shell(reboot.Path), again)
+		if marks, _ := os.ReadFile(reboot.Path + ".mark"); string(marks) != "ran\n" {
+			s.Errorf("the approved command left %q", marks)
+		}
+		s.told(again, "wardsh approve")
+	})
 }

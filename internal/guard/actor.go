@@ -2,9 +2,11 @@ package guard
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"strings"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"wardsh/internal/paths"
@@ -51,6 +53,16 @@ func markedAgent() string {
 		return unnamedAgent
 	}
 	return ""
+}
+
+// inClaudeSandbox reports whether `wardsh run`'s shell is inside Claude Code's sandbox. There it
+// can neither take a ticket nor log, and the hook, outside, has settled and recorded the command.
+func inClaudeSandbox() bool {
+	if os.Getenv("SANDBOX_RUNTIME") == "" || os.Getenv(paths.VarRun) == "" || markedAgent() != "claude" {
+		return false
+	}
+	err := unix.Access(paths.State(), unix.W_OK)
+	return errors.Is(err, unix.EROFS) || errors.Is(err, unix.EPERM)
 }
 
 // unwrap returns the agent's own command from the text in which its client hands

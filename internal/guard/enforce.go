@@ -60,7 +60,7 @@ func (g *Guard) Enforce(request Request) Decision {
 		if g.config.Agent != "" { // else anybody could keep text out of the log by dressing it as a preamble
 			request.Command = subject.Command
 		}
-		if d.Verdict != policy.Block && g.redeem(subject, again) {
+		if d.Verdict != policy.Block && (inClaudeSandbox() || g.redeem(subject, again)) {
 			if d.Verdict == policy.Ask {
 				d.Verdict, d.Via = policy.Allow, audit.ViaApproval
 			}
