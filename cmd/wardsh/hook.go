@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -28,20 +27,14 @@ func runHook(operands []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	time.AfterFunc(agent.HookDeadline, func() {
-		os.Exit(answerHook(agent.Failure(fmt.Errorf("there was no verdict within %v", agent.HookDeadline))))
-	})
-	return answerHook(client.Hook(os.Stdin)), nil
-}
-
-func answerHook(answer agent.Answer) int {
+	answer := client.Hook(os.Stdin)
 	if len(answer.Stdout) > 0 {
 		if _, err := os.Stdout.Write(answer.Stdout); err != nil {
-			answer = agent.Failure(err)
+			return 0, err
 		}
 	}
 	if answer.Stderr != "" {
 		fmt.Fprint(os.Stderr, answer.Stderr)
 	}
-	return answer.Status
+	return answer.Status, nil
 }

@@ -20,10 +20,9 @@ const (
 	// maxInput bounds a tool call, with any file that it writes.
 	maxInput = 64 << 20
 
-	// hookTimeout is what the clients are told. They run a call whose hook takes
-	// longer, so the hook must give up by HookDeadline.
-	hookTimeout  = 60 * time.Second
-	HookDeadline = 50 * time.Second
+	// hookTimeout is so long because a client runs a call whose hook has timed out.
+	// On a stalled machine the call must wait instead.
+	hookTimeout = 24 * time.Hour
 )
 
 // Answer is a hook's output. The zero value has no objection; there is no
@@ -34,8 +33,8 @@ type Answer struct {
 	Status int
 }
 
-// Failure is the answer when a call could not be judged.
-func Failure(cause error) Answer {
+// failure is the answer when a call could not be judged.
+func failure(cause error) Answer {
 	return Answer{Status: ExitDeny, Stderr: fmt.Sprintf(
 		"wardsh: blocked: this call could not be judged\n  why:     %s\n  Nothing ran. If the call is well formed, tell the user to run `wardsh doctor`.\n",
 		plain.Line(cause.Error()))}
@@ -45,19 +44,19 @@ func Failure(cause error) Answer {
 func (c *Client) Hook(input io.Reader) (answer Answer) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			answer = Failure(fmt.Errorf("internal error: %v", cause))
+			answer = failure(fmt.Errorf("internal error: %v", cause))
 		}
 	}()
 	data, err := io.ReadAll(io.LimitReader(input, maxInput+1))
 	if err != nil {
-		return Failure(err)
+		return failure(err)
 	}
 	if len(data) > maxInput {
-		return Failure(fmt.Errorf("it is larger than %d MiB", maxInput>>20))
+		return failure(fmt.Errorf("it is larger than %d MiB", maxInput>>20))
 	}
 	call, err := c.decode(data)
 	if err != nil {
-		return Failure(err)
+		return failure(err)
 	}
 	if call == nil {
 		return Answer{}
@@ -68,7 +67,7 @@ func (c *Client) Hook(input io.Reader) (answer Answer) {
 func (c *Client) judge(call *call) Answer {
 	g, err := guard.Open(guard.Config{Door: guard.DoorHook, Agent: c.Name, Dir: call.dir})
 	if err != nil {
-		return Failure(err)
+		return failure(err)
 	}
 	scene := g.Scene()
 	if c.shell != nil && isZsh(c.shell(g.Policy.Shell)) {
@@ -79,7 +78,7 @@ func (c *Client) judge(call *call) Answer {
 		return c.refuse("wardsh: " + guard.SyntaxMessage(result.Syntax) + "; nothing ran\n")
 	}
 	prompts := c.prompts != nil && c.prompts(call.permissionMode)
-	request := guard.Request{Command: call.summary, Content: call.content(), Result: result, ClientAsks: prompts}
+	request := guard.Request{Command: call.summary, Content: call.content(), NoShell: !call.isShell, Result: result, ClientAsks: prompts}
 	switch decision := g.Enforce(request); {
 	case decision.Verdict == policy.Allow:
 		return Answer{}

@@ -30,6 +30,8 @@ type Request struct {
 	ClientAsks bool
 	// Content is what a file tool would write. An approval holds for that content only.
 	Content string
+	// NoShell says that a hook's call starts no shell, so that no other door follows.
+	NoShell bool
 	// PID is the process that the watch has stopped. An exception opened above it holds for it.
 	PID int
 }
@@ -74,7 +76,7 @@ func (g *Guard) Enforce(request Request) Decision {
 	}
 	g.record(id, d, request)
 	switch {
-	case g.config.Door == DoorHook && request.Content != "": // a file tool starts no shell
+	case g.config.Door == DoorHook && request.NoShell:
 	case g.config.Door == DoorHook && (d.Verdict == policy.Allow || d.Via == audit.ViaClient):
 		ticketFor(subject, d, id).Leave(ticketName(subject))
 	case d.Verdict == policy.Allow:
