@@ -125,7 +125,7 @@ func (j *judgement) argv(argv []string) Result {
 // and shell text are not read, since the kernel will report what they really do.
 func Exec(scene Scene, path string, argv []string) Result {
 	j := newJudgement(scene)
-	j.watched = true
+	j.watched, j.places.Indexed = true, true
 	if len(argv) > 0 && tool.In(programName(path), manyNamed) && catalog.Find(programName(argv[0])) != nil {
 		return j.argv(argv)
 	}
@@ -140,6 +140,8 @@ type Access struct {
 	// Content is the new text, and Removed the text that an edit takes out, where they are known.
 	Content, Removed string
 	Mode             string // for Chmod: octal, or empty for another change of attributes
+	// Resolved says that the kernel reports it: Path is absolute and clean, and links have been followed.
+	Resolved bool
 	// Program is the path of the program that makes the access, if the kernel
 	// reports it. A known tool may touch its own files.
 	Program string
@@ -148,28 +150,27 @@ type Access struct {
 // File judges a file access.
 func File(scene Scene, access Access) Result {
 	j := newJudgement(scene)
+	j.places.Indexed = access.Resolved
 	return j.run(access.Path, func() {
-		inv := j.start()
 		effect := tool.Effect{
-			Op: access.Op, Location: inv.At(inv.ExpandHome(word.Clean(access.Path))), Tree: access.Tree,
+			Op: access.Op, Location: shell.Location{Path: word.Clean(access.Path)}, Tree: access.Tree,
 			Content: shell.Text(word.Clean(access.Content)), Removed: access.Removed, Mode: access.Mode,
 		}
 		if access.Content == "" && access.Removed == "" {
 			effect.Content = shell.Text(word.Unknown)
 		}
-		for _, finding := range j.judge(effect) {
-			if !owns(access.Program, finding.Action) {
+		var findings []action.Finding
+		if access.Resolved && !strings.HasPrefix(access.Path, "/dev/") {
+			findings = j.places.Effect(effect)
+		} else {
+			inv := j.start()
+			effect.Location = inv.At(inv.ExpandHome(effect.Path))
+			findings = j.judge(effect)
+		}
+		for _, finding := range findings {
+			if access.Program == "" || !j.owns(access.Program, finding.Action) && !j.unfounded(access, finding.Action) {
 				j.Report(finding)
 			}
 		}
 	})
-}
-
-// owns reports whether an action is the normal work of the program at a path.
-func owns(program string, name action.Name) bool {
-	if program == "" {
-		return false
-	}
-	entry := catalog.Find(programName(program))
-	return entry != nil && slices.ContainsFunc(strings.Fields(entry.Owns), name.HasPrefix)
 }

@@ -33,6 +33,8 @@ type Judge struct {
 	Home string
 	// Text is what is being judged. It is the evidence for content that cannot be seen.
 	Text string
+	// Indexed says that this process judges paths by the thousand.
+	Indexed bool
 }
 
 // An access is an effect, ready to be compared with places.
@@ -64,9 +66,9 @@ func (j *Judge) Effect(effect tool.Effect) []action.Finding {
 	if effect.Op == tool.Mention {
 		return a.mentioned()
 	}
-	findings := a.wipe()
+	findings, rows := a.wipe(), a.rows()
 	for i := range places {
-		if p := &places[i]; p.ops&a.Op != 0 && a.reaches(p) {
+		if p := &places[i]; p.ops&a.Op != 0 && rows.has(i) && a.reaches(p) {
 			does := p.does
 			if p.refine != nil {
 				does = p.refine(&a)

@@ -81,7 +81,7 @@ func (a *access) wholeTree() string {
 		}
 	}
 	switch {
-	case a.inScratch():
+	case a.inScratch(), !recursive && !contents:
 		return ""
 	case a.isSystemTree(elements):
 		// Even without recursion, rm /usr/bin/* leaves nothing to run.

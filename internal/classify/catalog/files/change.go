@@ -13,7 +13,8 @@ const ownerOptions = "R|recursive reference= from= no-dereference no-preserve-ro
 
 // changeTools delete and make files, and change their attributes.
 var changeTools = []tool.Tool{
-	{Names: "rm grm safe-rm srm", Options: "r|R|recursive force dir verbose interactive=? preserve-root=? help", Run: remove},
+	{Names: "rm grm safe-rm srm", Options: "r|R|recursive force dir verbose interactive=? preserve-root=? help", Run: remove,
+		Owns: "env.production. guard.files guard.settings sshd. boot."},
 	{Names: "rmdir grmdir unlink gunlink", Run: func(c *tool.Call) { c.Touch(tool.Delete, c.Operands...) }},
 	{Names: "trash trash-put rmtrash gvfs-trash rip gomi rimraf del-cli", Options: "trash-dir= graveyard=", Safe: "dry-run", Run: removeTrees},
 	{Names: "gio", Run: gio},
