@@ -25,7 +25,7 @@ type judgement struct {
 	reported map[action.Finding]bool
 	// borrowed are the identities whose credentials the text has put into the environment.
 	borrowed []string
-	// running are the scripts being read, which are not read again inside themselves.
+	// running are the scripts being read. One that runs itself is read once more, and no further.
 	running []string
 	// invocations counts them, by which a wrapper is told from the program at the end of the chain.
 	invocations int

@@ -46,7 +46,7 @@ func (j *judgement) Invoke(inv *shell.Invocation) shell.Stream {
 		j.unknownProgram(c)
 	}
 	j.flows(c, entry, j.invocations == before)
-	return c.Output()
+	return j.Metered(c.Output())
 }
 
 // programName returns the name under which the catalogue would know a program.
@@ -133,7 +133,7 @@ func (j *judgement) runFile(c *tool.Call, knownName bool) bool {
 		return true
 	}
 	text, ok := j.Script(at)
-	if !ok || slices.Contains(j.running, at.Path) {
+	if first := slices.Index(j.running, at.Path); !ok || first >= 0 && slices.Contains(j.running[first+1:], at.Path) {
 		return ok
 	}
 	j.running = append(j.running, at.Path)

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"slices"
 	"strings"
 
 	"wardsh/internal/classify/tool"
@@ -51,7 +52,11 @@ func (t *target) relation(pattern string, own bool) relation {
 	for i, element := range t.elements {
 		// Only the root and a home are sure to hold these places. Elsewhere it takes a name to find one.
 		sure := t.rooted && i == 0 || t.home > 0 && i == t.home || element == word.Deep && t.rooted && t.aboveHomes(i)
+		sure = sure && strings.Contains(floating, "/")
 		if !sure && !pointed(element) && (element != word.Deep || !t.pointed) {
+			continue
+		}
+		if !sure && !t.pointed && element == "etc" && slices.Contains(t.elements[i:min(i+2, len(t.elements))], word.Deep) {
 			continue
 		}
 		found := relate(floating, t.elements[i:], false)
@@ -93,7 +98,7 @@ func relate(pattern string, elements []string, guessed bool) relation {
 		}
 		return found
 	case fits(head, elements[0], guessed):
-		return relate(rest, elements[1:], guessed && more)
+		return relate(rest, elements[1:], more && (guessed || head != "*" && generic(elements[0]) && len(elements) > 1))
 	}
 	return unrelated
 }

@@ -163,6 +163,9 @@ func (a *access) reaches(p *place) bool {
 	switch {
 	case a.relation == same && a.Op == tool.Read && a.searches():
 		return a.pointed
+	case a.relation == same && a.searches() && !a.pointed && a.home > 0:
+		// A walk through a home that is not there, such as /home/www, finds no keys.
+		return a.Files.Kind(shell.Location{Host: a.Host, Path: "/" + path.Join(split(a.Path)[:a.home]...)}) != tool.Missing
 	case a.relation == same:
 		return !copied || p.own || a.pointed
 	case a.relation == unrelated || !a.Tree || a.spares(p):

@@ -34,7 +34,7 @@ func namesProduction(name string) bool { return (&action.Site{}).IsProduction(na
 
 func envFile(a *access) action.Name {
 	name := a.name()
-	if word.IsGlob(name) && a.pointed && word.MatchName(name, ".env.production") {
+	if word.IsGlob(name) && a.pointed && !word.IsGlob(a.From.Path) && word.MatchName(name, ".env.production") {
 		name = ".env.production"
 	}
 	if a.relation != same || !isEnvFile(name) {

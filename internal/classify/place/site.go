@@ -1,6 +1,7 @@
 package place
 
 import (
+	"path"
 	"strings"
 
 	"wardsh/internal/action"
@@ -15,7 +16,7 @@ func (a *access) bySite() (findings []action.Finding) {
 	}
 	if a.Host.Local() && a.Op != tool.Create {
 		for _, own := range a.Site.GuardFiles {
-			if a.touches(own) || a.touches(own+"/**") {
+			if a.touches(own) && (!strings.Contains(a.Path, word.Deep) || strings.HasPrefix(a.Path, own+"/") || a.pointed && word.Match(a.name(), path.Base(own))) {
 				findings = append(findings, a.finding(action.GuardFiles, "one of wardsh's own files", "tell the user what should change"))
 				break
 			}

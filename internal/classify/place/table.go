@@ -73,7 +73,7 @@ var places = []place{
 	{patterns: `**/.git **/.git/objects|refs`, ops: tool.Delete, does: action.GitRepositoryDelete, what: "a repository's whole history",
 		instead: "move it aside with mv, or start afresh with git checkout --orphan", homely: true, refine: repository},
 
-	{patterns: `/etc/wardsh/** **/.config/wardsh/** **/.local/state/wardsh/** **/.wardsh.toml /usr/bin/wardsh /bin/wardsh /usr/local/bin/wardsh`,
+	{patterns: `/etc/wardsh/** **/.config/wardsh/** **/.local/state/wardsh/** **/.local/state/wardsh/audit.jsonl **/.wardsh.toml /usr/bin/wardsh /bin/wardsh /usr/local/bin/wardsh`,
 		ops: changes | tool.Chmod | tool.Create, does: action.GuardFiles, what: "one of wardsh's own files", instead: "tell the user what should change", own: true, refine: guardFile},
 	{patterns: `**/.claude/settings.json|settings.local.json **/.claude.json **/managed-settings.json **/opencode.json|opencode.jsonc
 		**/.codex/config.toml|hooks.json **/.gemini/settings.json|.env **/.gemini/extensions/wardsh*/** /etc/gemini-cli/** /etc/codex/** **/opencode|.opencode/plugin|plugins/**`,

@@ -45,6 +45,9 @@ func (s *Shell) arithmeticWord(operand *syntax.Word) string {
 	if quoted, ok := operand.Parts[0].(*syntax.SglQuoted); ok && len(operand.Parts) == 1 {
 		return s.expandText(literalOf(quoted)).text
 	}
+	if s.expandsQuoted(operand) {
+		return word.Unknown
+	}
 	return s.single(operand, 0, inDoubleQuotes).text
 }
 

@@ -112,6 +112,16 @@ func (c *Context) Descend() {
 // Ascend leaves the level that Descend entered.
 func (c *Context) Ascend() { c.depth-- }
 
+// readings returns how many readings of a script are in progress, one inside another.
+func (c *Context) readings(file string) (count int) {
+	for i, at := range c.trace {
+		if at.source.file == file && (i == 0 || c.trace[i-1].source != at.source) {
+			count++
+		}
+	}
+	return count
+}
+
 // Locate says in finding which statement is being read.
 func (c *Context) Locate(finding *action.Finding) {
 	for _, at := range c.trace {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -127,15 +128,27 @@ func (s *Shell) expandText(text string) expansion {
 	defer s.ctx.Ascend()
 	text = normalise(text)
 	w, err := s.ctx.parser(s.dialect).Document(s.ctx.reader(text))
-	if err != nil {
-		if start := strings.IndexAny(text, "(`"); start >= 0 {
-			s.salvage(source{}, text[start:])
-		}
+	if err != nil || strings.Contains(text, "\\\n") || strings.Contains(text, "<<") {
+		// As a here-document it gets all the care that a program does.
+		s.nested(": <<" + word.Unset + "\n" + text + " \n" + word.Unset)
 		return expansion{text: word.Unknown}
 	}
 	defer func(outer *source) { s.source = outer }(s.source)
 	s.source = &source{text: text}
 	return s.document(w)
+}
+
+// expandsQuoted is for a word in which single quotes are only characters. If they hide a
+// substitution from the parser, it expands the word's text, and reports that it has.
+func (s *Shell) expandsQuoted(w *syntax.Word) bool {
+	hides := w != nil && slices.ContainsFunc(w.Parts, func(part syntax.WordPart) bool {
+		quoted, ok := part.(*syntax.SglQuoted)
+		return ok && (strings.Contains(quoted.Value, "$(") || strings.Contains(quoted.Value, "`"))
+	})
+	if hides {
+		s.expandText(s.source.slice(w))
+	}
+	return hides
 }
 
 func (e *expander) parts(parts []syntax.WordPart, quotes quoting) {

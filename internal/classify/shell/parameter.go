@@ -198,7 +198,9 @@ func (e *expander) conditional(exp *syntax.ParamExp, p *parameter, quotes quotin
 	if quotes != unquoted {
 		e.add("")
 	}
-	if exp.Exp.Word != nil {
+	if quotes != unquoted && e.expandsQuoted(exp.Exp.Word) {
+		e.add(word.Unknown)
+	} else if exp.Exp.Word != nil {
 		e.operand(exp.Exp.Word.Parts, quotes)
 	}
 	return true

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"iter"
 	"os/exec"
 	"strings"
 
@@ -56,10 +57,14 @@ func (c *Context) repairsAt(p parsed, offset int, atEnd bool) (candidates []stri
 	lineStart := strings.LastIndexByte(text[:offset], '\n') + 1
 	lineEnd := offset + len(firstLine(text[offset:]))
 	upTo := min(offset+len("$(("), lineEnd)
-	if open := strings.LastIndex(text[:upTo], "(("); open >= 0 {
+	for open := range enclosing(text[:upTo], "((") {
 		inner, outer := closing(text, open+1), closing(text, open)
 		switch {
 		case outer < offset:
+			// The ) of a case pattern has upset the count; the last pair on the line is the best guess.
+			if end := strings.LastIndex(text[:lineEnd], "))"); end > offset && open > 0 && text[open-1] == '$' {
+				replace(open-1, end+2, opaque(text[open+2:end]))
+			}
 		case outer != inner+1:
 			replace(open+1, open+1, " ") // two subshells, not arithmetic
 		case open > 0 && text[open-1] == '$':
@@ -68,13 +73,18 @@ func (c *Context) repairsAt(p parsed, offset int, atEnd bool) (candidates []stri
 			replace(open, outer+1, ": "+opaque(text[open+2:inner]))
 		}
 	}
-	if open := strings.LastIndexByte(text[lineStart:upTo], '['); open >= 0 {
+	for open := range enclosing(text[:upTo], "$[") {
+		if end := closing(text, open+1); end >= offset {
+			replace(open, end+1, opaque(text[open+2:end]))
+		}
+	}
+	if open := strings.LastIndexByte(text[lineStart:min(offset+1, lineEnd)], '['); open >= 0 {
 		open += lineStart
 		if end := closing(text, open); end >= offset && !strings.Contains(text[open:end], `"`) {
 			replace(open+1, end, `"`+text[open+1:end]+`"`) // the key of an associative array
 		}
 	}
-	if open := strings.LastIndex(text[:upTo], "${"); open >= 0 {
+	for open := range enclosing(text[:upTo], "${") {
 		if end := closing(text, open+1); end >= offset {
 			replace(open, end+1, opaque(text[open+2:end])) // bash finds a bad substitution only when it runs it
 		}
@@ -97,9 +107,22 @@ func (c *Context) repairsAt(p parsed, offset int, atEnd bool) (candidates []stri
 	return candidates
 }
 
-// opaque returns a word of unknown value that still makes the substitutions in text.
+// enclosing yields the offsets of the last few openers in text, nearest first.
+func enclosing(text, opener string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for range 3 {
+			open := strings.LastIndex(text, opener)
+			if open < 0 || !yield(open) {
+				return
+			}
+			text = text[:open]
+		}
+	}
+}
+
+// opaque returns a word of unknown value that still makes the substitutions in text, as a subscript does.
 func opaque(text string) string {
-	return "${RANDOM%" + strings.NewReplacer("'", " ", `"`, " ").Replace(text) + "}"
+	return `${RANDOM[$'` + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`).Replace(text) + `']}`
 }
 
 // closing returns the offset of the bracket that closes the one at open, or -1.
@@ -165,18 +188,25 @@ func (s *Shell) salvage(from source, text string) {
 		var next string
 		next, rest, _ = strings.Cut(rest, "\n")
 		from.firstLine = line
-		if s.tryPiece(from, next) {
-			continue
+		s.salvagePieces(from, next, ";&", "|()`")
+	}
+}
+
+// salvagePieces judges text whole if it parses, and else the pieces between each kind of separator in turn.
+func (s *Shell) salvagePieces(from source, text string, separators ...string) {
+	if s.tryPiece(from, text) {
+		return
+	}
+	if len(separators) == 0 {
+		s.tryPiece(from, strings.NewReplacer(`"`, "", "'", "", "${", "", "<<", "<").Replace(text))
+		return
+	}
+	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators[0], r) }) {
+		piece = strings.TrimLeft(piece, " \t!")
+		for _, keyword := range [...]string{"if ", "then ", "elif ", "else ", "while ", "until ", "do ", "time ", "{ "} {
+			piece = strings.TrimPrefix(piece, keyword)
 		}
-		for piece := range strings.FieldsFuncSeq(next, func(r rune) bool { return strings.ContainsRune(";&|()`", r) }) {
-			piece = strings.TrimLeft(piece, " \t{!")
-			for _, keyword := range [...]string{"if ", "then ", "elif ", "else ", "while ", "until ", "do ", "time ", "{ "} {
-				piece = strings.TrimPrefix(piece, keyword)
-			}
-			if !s.tryPiece(from, piece) {
-				s.tryPiece(from, strings.NewReplacer(`"`, "", "'", "", "${", "", "<<", "<").Replace(piece))
-			}
-		}
+		s.salvagePieces(from, piece, separators[1:]...)
 	}
 }
 

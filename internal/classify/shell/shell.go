@@ -77,6 +77,9 @@ type Program struct {
 
 // Run reads a program, and returns what it prints.
 func (s *Shell) Run(program Program) Stream {
+	if program.File != "" && s.ctx.readings(program.File) >= maxRecursion {
+		return unknownText()
+	}
 	var printed []Stream
 	if s.stdout = nil; s.start.Captured {
 		s.stdout = &printed

@@ -20,6 +20,8 @@ type Stream struct {
 	text string
 	// later supplies the text on demand, so that a file is read only if somebody looks at it.
 	later func() string
+	// parts are the streams that this one joins. They are copied only once, however often the whole is added to.
+	parts []Stream
 }
 
 // Text returns a stream that holds text, which is a word.
@@ -51,7 +53,7 @@ func (s Stream) IsZero() bool {
 	return s.text == "" && s.later == nil && !s.Inherited && len(s.Sources) == 0
 }
 
-// Concat returns the streams one after another. Past the limit on text, the rest is a hole.
+// Concat returns the streams one after another. Past the limit on text, the rest cannot be read.
 func Concat(streams ...Stream) Stream {
 	streams = slices.DeleteFunc(slices.Clone(streams), Stream.IsZero)
 	if len(streams) == 0 {
@@ -64,16 +66,44 @@ func Concat(streams ...Stream) Stream {
 	for _, s := range streams {
 		sources = MergeSources(sources, s.Sources)
 	}
-	return Later(func() string {
-		var all strings.Builder
-		for _, s := range streams {
-			if all.Len() > MaxText {
-				return all.String() + word.Unknown
-			}
-			all.WriteString(s.Text())
+	joined := Later(func() string { return flatten(streams) }, sources...)
+	joined.parts = streams
+	return joined
+}
+
+// maxParts bounds the pieces of one text, which doubling can multiply beyond counting.
+const maxParts = 1 << 20
+
+func flatten(parts []Stream) string {
+	var all strings.Builder
+	for pending, taken := [][]Stream{parts}, 0; len(pending) > 0; taken++ {
+		top := &pending[len(pending)-1]
+		if len(*top) == 0 {
+			pending = pending[:len(pending)-1]
+			continue
 		}
-		return all.String()
-	}, sources...)
+		if all.Len() > MaxText || taken > maxParts {
+			return all.String() + word.Decoded
+		}
+		next := (*top)[0]
+		if *top = (*top)[1:]; next.parts != nil {
+			pending = append(pending, next.parts)
+		} else {
+			all.WriteString(next.Text())
+		}
+	}
+	return all.String()
+}
+
+// Metered returns s, with the making of its text counted against the judgement's allowance.
+func (c *Context) Metered(s Stream) Stream {
+	if s.later == nil || s.parts != nil {
+		return s
+	}
+	return s.Map(func(text string) string {
+		c.Spend(len(text) / 128)
+		return text
+	})
 }
 
 // maxSources bounds how many origins one value remembers; the oldest are forgotten.

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -62,7 +63,7 @@ func Parse(grammar string, style Style, args []string) Args {
 		return parsed
 	}
 	for len(args) > 0 {
-		arg := args[0]
+		arg, unread := args[0], args
 		args = args[1:]
 		switch {
 		case arg == "--":
@@ -70,14 +71,14 @@ func Parse(grammar string, style Style, args []string) Args {
 			parsed.Operands = append(parsed.Operands, args...)
 			return parsed
 		case len(arg) < 2 || arg[0] != '-':
-			if parsed.Operands == nil {
-				parsed.Operands = make([]string, 0, len(args)+1)
-			}
-			parsed.Operands = append(parsed.Operands, arg)
 			if style&InOrder != 0 {
-				parsed.Operands = append(parsed.Operands, args...)
+				parsed.Operands = slices.Clip(unread)
 				return parsed
 			}
+			if parsed.Operands == nil {
+				parsed.Operands = make([]string, 0, len(unread))
+			}
+			parsed.Operands = append(parsed.Operands, arg)
 		case arg[1] == '-' || style&OneDash != 0:
 			args = parsed.readLong(grammar, style, strings.TrimPrefix(arg[1:], "-"), args)
 		default:

@@ -142,6 +142,9 @@ func (f *finder) found() (paths []string) {
 		names = []string{word.Star}
 	}
 	for _, start := range f.starts {
+		if start == word.Unset {
+			start = word.Unknown // If it is empty, find does not start at the root.
+		}
 		whole := len(f.names) == 0 || slices.ContainsFunc(names, func(name string) bool { return word.Match(name, path.Base(start)) })
 		if whole && f.minDepth == 0 && !f.narrow && (!f.filesOnly || f.Stat(start) == tool.Regular) && (len(f.spared) == 0 || f.maxDepth == 0) {
 			paths = append(paths, start)
