@@ -149,7 +149,8 @@ func (s *Shell) readRejected(program Program, from source, text string) (outcome
 	}
 	// Text found on the way may be meant for some other shell, so its validity settles nothing.
 	strict := program.Submitted || program.File != ""
-	valid := !strict || s.ctx.accepts(text, s.dialect)
+	valid := !strict || s.ctx.accepts(text, s.dialect) || len(program.Text) <= MaxText &&
+		!strings.HasSuffix(program.Text, text) && s.ctx.accepts(program.Text, s.dialect) // The mending may be at fault.
 	if valid && p.err != nil && s.dialect == Bash && !word.HasHole(text) {
 		if plain, ok := s.ctx.reprint(text); ok {
 			if reprinted := s.ctx.repair(s.ctx.parse(plain, Bash), Bash, true); reprinted.err == nil {
