@@ -79,7 +79,8 @@ func (j *judgement) judge(effect tool.Effect) []action.Finding {
 
 // matches returns the real paths that an effect on a glob reaches. For a copy, they take their names from its source.
 func (j *judgement) matches(effect tool.Effect, pattern shell.Location) []string {
-	if !word.IsGlob(pattern.Path) {
+	// Clearing out /tmp is everyday work, whatever happens to be in it.
+	if !word.IsGlob(pattern.Path) || effect.Op == tool.Delete && path.Dir(pattern.Path) == "/tmp" {
 		return nil
 	}
 	if !word.IsGlob(effect.From.Path) {

@@ -42,6 +42,10 @@ func (j *judgement) flows(c *tool.Call, entry *tool.Tool, last bool) {
 // sends judges the sources of something that goes over the network.
 func (j *judgement) sends(from action.Host, sources []shell.Source) {
 	for _, source := range sources {
+		// A file that the text made holds what it was made from.
+		sources = shell.MergeSources(sources, j.files.made[j.files.locate(source.File)].content.Sources)
+	}
+	for _, source := range sources {
 		finding := action.Finding{Host: from, Instead: "send only the values that the other side needs"}
 		switch {
 		case source.Shell:

@@ -92,6 +92,10 @@ const maxShown = 2000
 
 // Report adds a finding, and says where in the text it comes from.
 func (j *judgement) Report(finding action.Finding) {
+	// A key that is made in a throwaway container goes with it.
+	if finding.Host.Guest && j.files.mounts[finding.Host.Name] != nil && (finding.Action == action.SSHKeyCreate || finding.Action.HasPrefix("access.")) {
+		return
+	}
 	j.Locate(&finding)
 	if finding.Command == "" {
 		finding.Command = j.places.Text

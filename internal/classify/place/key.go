@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wardsh/internal/action"
+	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
 )
@@ -63,6 +64,8 @@ func otherKey(a *access) action.Name {
 		}
 	}
 	switch kind := a.kind(); {
+	case a.Op&writes == 0 && a.Files.Fresh(a.Location), a.Files.Fresh(shell.Location{Host: a.Host, Path: path.Dir(a.Path)}) && path.Base(path.Dir(a.Path)) != ".ssh":
+		return "" // scratch files of the text's own
 	case kind == tool.Special, kind == tool.Regular && !strings.Contains(a.Files.Head(a.Location, 256), "PRIVATE KEY") && path.Ext(name) != ".ppk":
 		return ""
 	case kind == tool.Missing && a.Op&writes != 0:

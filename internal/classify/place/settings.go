@@ -47,7 +47,7 @@ func envFile(a *access) action.Name {
 		return ""
 	case namesProduction(name) || plain && inProduction:
 		return action.EnvProductionOverwrite
-	case plain && (kind == tool.Regular || kind == tool.Uncertain && !a.Host.Local()):
+	case plain && (kind == tool.Regular || kind == tool.Uncertain && !a.Host.Local() && (!a.Host.Guest || a.Op != tool.Write)):
 		return action.EnvFileModify
 	}
 	return ""

@@ -48,7 +48,10 @@ func (a *access) wipe() []action.Finding {
 	if strings.Contains(a.Path, word.Unset) {
 		// An unset variable is taken for empty only here, where that would be a wipe.
 		emptied := a.Effect
-		if emptied.Path = strings.ReplaceAll(a.Path, word.Unset, ""); !strings.HasPrefix(emptied.Path, "/") {
+		if emptied.Path = strings.ReplaceAll(a.Path, word.Unset, ""); a.Through {
+			emptied.Path += "/"
+		}
+		if !strings.HasPrefix(emptied.Path, "/") {
 			return nil
 		}
 		emptied.Path = path.Clean(emptied.Path)

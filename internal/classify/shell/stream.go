@@ -89,7 +89,10 @@ func flatten(parts []Stream) string {
 		if *top = (*top)[1:]; next.parts != nil {
 			pending = append(pending, next.parts)
 		} else {
-			all.WriteString(next.Text())
+			text := next.Text()
+			if all.WriteString(text); word.Opaque(text) {
+				all.WriteByte('\n') // Output that cannot be seen still ends its last line.
+			}
 		}
 	}
 	return all.String()
