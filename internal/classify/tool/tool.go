@@ -54,6 +54,8 @@ type Rule struct {
 func (t *Tool) Judge(c *Call) {
 	c.tool = t
 	c.Args = Parse(t.Options, t.Style, c.Argv[1:])
+	// A tool may look through its options once for each argument.
+	c.world.Spend(len(c.Options) * len(c.Argv) / 64)
 	asksForHelp := c.Has("help") || len(c.Argv) == 2 && c.Argv[1] == "--version"
 	if asksForHelp && t.Style&NoHelp == 0 || c.Has(t.Safe) {
 		return
