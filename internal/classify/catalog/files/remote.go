@@ -175,6 +175,7 @@ func ftpCommands(c *tool.Call, far shell.Location, script string) {
 		return shell.Location{Host: dir.Host, Path: shell.Join(dir.Path, word.Glob(c.ExpandHome(cmp.Or(name, "."))))}
 	}
 	for line := range strings.Lines(script) {
+		spend(c, far.Path+near.Path)
 		line = strings.TrimLeft(line, "-@ \t")
 		if command, ok := strings.CutPrefix(line, "!"); ok {
 			runShell(c, command)

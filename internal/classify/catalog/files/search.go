@@ -95,8 +95,11 @@ func fitsKey(c *tool.Call, patterns []string) bool {
 
 func matchingLines(c *tool.Call, input shell.Stream, patterns []string) shell.Stream {
 	return input.Map(func(text string) string {
+		if len(text) > maxMatchedText {
+			return text // any of its lines may be kept
+		}
 		matcher := searchPattern(c, patterns)
-		if matcher == nil || c.Has("A B C n b H replace") || len(text) > maxMatchedText {
+		if matcher == nil || c.Has("A B C n b H replace") {
 			return obscure(text)
 		}
 		spend(c, text)
@@ -109,7 +112,7 @@ func matchingLines(c *tool.Call, input shell.Stream, patterns []string) shell.St
 			case word.HasHole(line) && parts:
 				kept = append(kept, obscure(line))
 			case parts:
-				kept = append(kept, matcher.FindAllString(line, -1)...)
+				kept = append(kept, matcher.FindAllString(line, maxMatches)...)
 			case word.HasHole(line) || matcher.MatchString(line) != inverts:
 				kept = append(kept, line)
 			}
@@ -143,10 +146,11 @@ func searchPattern(c *tool.Call, patterns []string) *regexp.Regexp {
 	return compile(expression, c.Has("i"))
 }
 
-// Matching costs the pattern's size times the text's, so both are bounded.
+// Matching costs the pattern's size times the text's, once for each match, so all three are bounded.
 const (
 	maxPattern     = 512
-	maxMatchedText = 256 << 10
+	maxMatchedText = 64 << 10
+	maxMatches     = 64 // in one line
 )
 
 // compile returns nil for a pattern that is not known, too long, or beyond Go's syntax.

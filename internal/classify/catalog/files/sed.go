@@ -147,9 +147,12 @@ func cutDelimited(text string, delimiter byte, isPattern bool) (before, after st
 	return text, ""
 }
 
-// apply runs a script made only of substitutions. Any other gives a hole.
+// apply runs a script made only of substitutions. Any other gives a hole, and a long text passes as it is.
 func (script sedScript) apply(text string, quiet bool) string {
 	const maxCommands = 16
+	if len(text) > maxMatchedText {
+		return text
+	}
 	if quiet || word.IsGlob(text) || len(script) > maxCommands {
 		return obscure(text)
 	}
@@ -171,12 +174,12 @@ func (script sedScript) apply(text string, quiet bool) string {
 			}
 			limit := 1
 			if strings.Contains(command.argument, "g") {
-				limit = -1
+				limit = maxMatches
 			}
 			var changed []byte
 			done := 0
-			for _, match := range pattern.FindAllStringSubmatchIndex(line[:min(len(line), maxMatchedText)], limit) {
-				if size+len(changed)+len(template)*(1+match[1]-match[0]) > shell.MaxText {
+			for n, match := range pattern.FindAllStringSubmatchIndex(line, limit) {
+				if n == maxMatches-1 || size+len(changed)+len(template)*(1+match[1]-match[0]) > shell.MaxText {
 					return obscure(text)
 				}
 				changed = pattern.ExpandString(append(changed, line[done:match[0]]...), template, line, match)
