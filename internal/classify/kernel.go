@@ -11,7 +11,11 @@ import (
 // This file holds what differs for a system call, which shows more files than a command line does, and less of why.
 
 // Owns reports whether an action is the normal work of the program at a path.
-func Owns(program string, name action.Name) bool { return newJudgement(Scene{}).owns(program, name) }
+func Owns(program string, name action.Name) (owns bool) {
+	j := newJudgement(Scene{})
+	j.run(program, func() { owns = j.owns(program, name) })
+	return owns
+}
 
 // owns goes by the name only of an installed program: anybody can call a file of their own useradd.
 func (j *judgement) owns(program string, name action.Name) bool {

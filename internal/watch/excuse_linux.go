@@ -3,6 +3,7 @@ package watch
 // This file holds the cases in which a call looks like a taboo, and is honest work.
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -11,22 +12,56 @@ import (
 	"golang.org/x/sys/unix"
 
 	"wardsh/internal/action"
-	"wardsh/internal/classify/catalog"
+	"wardsh/internal/classify"
+	"wardsh/internal/classify/tool"
 )
 
-// withoutOwned drops the findings that are a known tool's own business: wardsh's files for
-// wardsh, and for a tool that is a script, whatever it does itself or through other programs.
-func (s *supervisor) withoutOwned(p process, findings []action.Finding) []action.Finding {
-	var owned []string
-	if inodeAt(p.entry("exe")) == s.self {
-		owned = append(owned, string(action.GuardFiles))
+// unexcused returns the findings on an access that remain once it is known who makes it.
+func (s *supervisor) unexcused(p process, access classify.Access) []action.Finding {
+	if isPackageManager(p) || checksOut(p, access.Path) || s.inOwnFolder(p, access.Path) {
+		return nil
 	}
+	if access.Program = p.tool(); path.Base(access.Program) == "touch" {
+		access.Op = tool.Create // it opens a file for writing, and writes nothing
+	}
+	// An agent keeps its own settings, and its hook has seen what its tools put there.
+	isClient := s.client != "" && (p.leader() == s.command || path.Base(cmp.Or(p.script(), access.Program)) == s.client)
+	isWardsh := inodeAt(p.entry("exe")) == s.self
+	return slices.DeleteFunc(withoutOwned(p, s.findingsOn(access)), func(f action.Finding) bool {
+		return isClient && f.Action == action.GuardSettings || isWardsh && (f.Action == action.GuardFiles || f.Action == action.GuardSettings)
+	})
+}
+
+// withoutOwned drops the findings that are the business of a known tool that is a
+// script, such as update-initramfs: other programs do its work for it.
+func withoutOwned(p process, findings []action.Finding) []action.Finding {
 	for ancestor := range p.lineage() {
-		if tool := catalog.Find(path.Base(ancestor.script())); tool != nil {
-			owned = append(owned, strings.Fields(tool.Owns)...)
+		script := ancestor.script()
+		findings = slices.DeleteFunc(findings, func(f action.Finding) bool { return classify.Owns(script, f.Action) })
+	}
+	return findings
+}
+
+// inOwnFolder reports whether the file is in a folder that the process made, as a copy,
+// an unpacked archive or a test's fixture is; and that folder is no protected place itself.
+// rm, whose arguments have passed, may clear away such a folder whoever made it.
+func (s *supervisor) inOwnFolder(p process, file string) bool {
+	program := p.tool()
+	made := func(maker process) bool {
+		for ancestor := range p.lineage() {
+			if ancestor == maker.leader() || ancestor.tool() != program {
+				return ancestor.tool() == program
+			}
+		}
+		return false
+	}
+	for dir := path.Dir(file); dir != "/"; dir = path.Dir(dir) {
+		if maker, isNew := s.folders.get(dir); isNew && (path.Base(program) == "rm" || made(maker)) &&
+			!s.blocksAccess(classify.Access{Op: tool.Move, Tree: true, Path: dir}) {
+			return true
 		}
 	}
-	return slices.DeleteFunc(findings, func(f action.Finding) bool { return slices.ContainsFunc(owned, f.Action.HasPrefix) })
+	return false
 }
 
 // checksOut reports whether the process is git at work on the files that it tracks.

@@ -19,7 +19,7 @@ import (
 
 func (s *supervisor) judgeExec(r *request) bool {
 	given := r.name(argDir, argPath, true)
-	file := s.resolve(r, given)
+	file := s.executable(r, given)
 	// execvp tries every folder of PATH. A program that lives only in memory has a path, but no file.
 	if !file.is(unix.S_IFREG) && !strings.HasSuffix(file.path, " (deleted)") && (file.path != "" || r.err != nil) {
 		return true
@@ -38,16 +38,28 @@ func (s *supervisor) judgeExec(r *request) bool {
 
 	for _, program := range programNames(given.path, file.path, argv[0]) {
 		if findings := classify.Exec(scene, program, argv).Findings; s.blocks(findings) {
-			if !s.enforce(r, commandLine(program, argv[1:]), s.withoutOwned(r.process, findings)...) {
+			if !s.enforce(r, commandLine(program, argv[1:]), withoutOwned(r.process, findings)...) {
 				return false
 			}
-			break
+			break // an exception has been logged, and once will do
 		}
 	}
 	if file.stat.Mode&(unix.S_ISUID|unix.S_ISGID) != 0 {
 		warnOfSetuid(r.process, file)
 	}
 	return true
+}
+
+// executable finds the file of an exec. Only a link at its end can change a program's name, so one look usually does.
+func (s *supervisor) executable(r *request, n name) target {
+	file := target{path: n.path}
+	if path.IsAbs(n.path) && !s.remounted.Load() {
+		file.exists = unix.Lstat(n.path, &file.stat) == nil
+	}
+	if file.is(unix.S_IFREG) {
+		return file
+	}
+	return s.resolve(r, n)
 }
 
 // withOwnSettings gives a process's environment the supervisor's idea of where home
@@ -71,14 +83,10 @@ func (s *supervisor) withOwnSettings(env []string) []string {
 // that was given, and the one that a link leads to.
 func programNames(given, resolved, argv0 string) []string {
 	resolved = strings.TrimSuffix(resolved, " (deleted)")
-	called := strings.TrimPrefix(path.Base(argv0), "-")
-	switch path.Base(resolved) {
-	case "busybox", "toybox", "coreutils":
-		// These are whichever program they are called as, and `echo poweroff` is not `busybox poweroff`.
-		return []string{called}
-	case "systemctl", "lvm":
-		return slices.Compact([]string{called, path.Base(resolved)})
-	case path.Base(given):
+	switch name := path.Base(resolved); {
+	case isToolbox(name):
+		return []string{calledAs(argv0)} // `echo poweroff` is not `busybox poweroff`
+	case name == path.Base(given):
 		return []string{resolved}
 	}
 	return slices.DeleteFunc([]string{given, resolved}, func(name string) bool { return name == "" })

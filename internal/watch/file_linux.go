@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
@@ -35,9 +36,16 @@ func (s *supervisor) judgeFiles(r *request) bool {
 	case creates:
 		t := file(false)
 		return t.exists || may(tool.Write, t)
+	case makesFolder:
+		t := file(false)
+		allowed := t.exists || may(tool.Create, t)
+		if allowed && !t.exists {
+			s.folders.swap(t.path, r.process)
+		}
+		return allowed
 	case links:
 		from, to := file(flags&unix.AT_SYMLINK_FOLLOW != 0), newFile()
-		if from.exists && s.blocks(classify.File(s.scene, classify.Access{Op: tool.Write, Path: from.path}).Findings) {
+		if from.exists && s.blocksAccess(classify.Access{Op: tool.Write, Path: from.path}) {
 			s.hardLinks.swap(inodeOf(&from.stat), from.path)
 		}
 		return to.exists || may(tool.Write, to)
@@ -83,36 +91,50 @@ func (s *supervisor) judgeOpen(r *request, flags int, inRoot bool) bool {
 
 func (s *supervisor) judgeRename(r *request, from, to target) bool {
 	tree := from.is(unix.S_IFDIR)
-	return s.judgeAccess(r, from, classify.Access{Op: tool.Move, Tree: tree}) &&
-		s.judgeAccess(r, to, classify.Access{Op: tool.Write, Tree: tree})
+	arrival := classify.Access{Op: tool.Write, Tree: tree, Path: to.path}
+	if to.exists && from.is(unix.S_IFREG) && s.blocksAccess(arrival) {
+		// Some files are protected only from certain changes, and here the new content can be seen.
+		arrival.Content = smallFile(from)
+	}
+	return s.judgeAccess(r, from, classify.Access{Op: tool.Move, Tree: tree}) && s.judgeAccess(r, to, arrival)
 }
 
+// smallFile returns the content of a file that could be settings, or "".
+func smallFile(t target) string {
+	const limit = 1 << 20
+	if t.stat.Size > limit {
+		return ""
+	}
+	content, _ := os.ReadFile(t.path)
+	return string(content)
+}
+
+// judgeAccess judges an access to a target under each of its names.
 func (s *supervisor) judgeAccess(r *request, t target, access classify.Access) bool {
 	if r.err != nil || t.path == "" {
 		return true
 	}
-	access.Path = t.path
-	// A rename or a delete is about the name, and the rest about the file, whatever it is called.
+	names := [...]string{t.path, t.alias, ""}
+	// A rename or a delete is about one name, and the rest about the file, whatever it is called.
 	if t.is(unix.S_IFREG) && t.stat.Nlink > 1 && r.call.kind != renames && r.call.kind != deletes {
 		if protected, ok := s.hardLinks.get(inodeOf(&t.stat)); ok && inodeAt(protected) == inodeOf(&t.stat) {
-			access.Path = protected
+			names[2] = protected
 		}
 	}
-	findings := classify.File(s.scene, access).Findings
-	if !s.blocks(findings) {
-		return true
+	for _, access.Path = range names {
+		if access.Path != "" && s.blocksAccess(access) && !s.enforce(r, describe(access, r.process), s.unexcused(r.process, access)...) {
+			return false
+		}
 	}
-	return s.enforce(r, describe(access, r.process), s.unexcused(r.process, access)...)
+	return true
 }
 
-// unexcused returns the findings on an access that remain once it is known who makes it.
-func (s *supervisor) unexcused(p process, access classify.Access) []action.Finding {
-	access.Program = p.program()
-	if isPackageManager(p) || checksOut(p, access.Path) {
-		return nil
-	}
-	return s.withoutOwned(p, classify.File(s.scene, access).Findings)
+func (s *supervisor) findingsOn(access classify.Access) []action.Finding {
+	access.Resolved = true
+	return classify.File(s.scene, access).Findings
 }
+
+func (s *supervisor) blocksAccess(access classify.Access) bool { return s.blocks(s.findingsOn(access)) }
 
 // describe words an access for the refusal and the log.
 func describe(access classify.Access, by process) string {

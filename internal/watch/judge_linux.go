@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,22 +11,25 @@ import (
 	"golang.org/x/sys/unix"
 
 	"wardsh/internal/action"
+	"wardsh/internal/agent"
 	"wardsh/internal/classify"
 	"wardsh/internal/guard"
-	"wardsh/internal/paths"
 	"wardsh/internal/policy"
 )
 
 // A supervisor judges the calls of the watched processes. It is safe for concurrent use.
 type supervisor struct {
-	agent    *guard.Guard
-	operator *guard.Guard // nil unless the watch was started for an operator's shell
-	scene    classify.Scene
-	self     inode // wardsh's own file
+	guard *guard.Guard
+	scene classify.Scene
+	self  inode // wardsh's own file
+	// command is the process that the watch was started for, and client its name if it is an agent with hooks.
+	command process
+	client  string
 
 	remounted atomic.Bool
 	hardLinks memo[inode, string]   // the protected path of a file that was given another name
 	scripts   memo[process, string] // the birth of each maintainer script
+	folders   memo[string, process] // the maker of each new folder
 	noted     memo[string, bool]
 	lastStop  atomic.Pointer[stop]
 }
@@ -44,20 +46,19 @@ func (s stop) repeats(last *stop) bool {
 	return last != nil && last.process == s.process && last.reason == s.reason && s.time.Sub(last.time) < 250*time.Millisecond
 }
 
-func newSupervisor(p plan) (s *supervisor, err error) {
-	s = &supervisor{self: inodeAt("/proc/self/exe")}
-	config := guard.Config{Door: guard.DoorWatch, Agent: p.Agent}
-	if p.operator && os.Getenv(paths.VarAgent) == "" {
-		config.Actor = guard.Operator
-		if s.operator, err = guard.Open(config); err != nil {
-			return nil, err
-		}
-		config.Actor = guard.Agent
+func newSupervisor(p plan) (*supervisor, error) {
+	open := guard.Open
+	if p.operator {
+		open = guard.Inspect // a broken policy must not lock out the one who can mend it
 	}
-	if s.agent, err = guard.Open(config); err != nil {
+	g, err := open(guard.Config{Door: guard.DoorWatch, Agent: p.Agent})
+	if g == nil {
 		return nil, err
 	}
-	s.scene = s.agent.Scene()
+	s := &supervisor{guard: g, scene: g.Scene(), self: inodeAt("/proc/self/exe")}
+	if client, err := agent.Named(p.Agent); err == nil {
+		s.client = client.Name
+	}
 	return s, nil
 }
 
@@ -109,7 +110,7 @@ func (s *supervisor) judgeReboot(r *request) bool {
 // blocks reports whether the findings are worth a closer look. Most calls have none.
 func (s *supervisor) blocks(findings []action.Finding) bool {
 	return slices.ContainsFunc(findings, func(f action.Finding) bool {
-		verdict, _ := s.agent.Policy.Judge(f.Action)
+		verdict, _ := s.guard.Policy.Judge(f.Action)
 		return verdict == policy.Block
 	})
 }
@@ -124,44 +125,29 @@ func (s *supervisor) enforce(r *request, command string, findings ...action.Find
 		s.noteOnce("a package's maintainer script was left to finish: " + command)
 		return true
 	}
-	g := s.guardOf(r.process)
 	for i := range findings {
 		findings[i].Command = command
 	}
 	// A shell tries the next folder of PATH, and many programs try a second way: one refusal will do.
-	decision := g.Decide(findings)
+	decision := s.guard.Decide(findings)
 	this := stop{r.process, decision.Finding.Reason, time.Now()}
 	if decision.Verdict == policy.Block && this.repeats(s.lastStop.Load()) {
 		return false
 	}
-	decision = g.Enforce(guard.Request{
-		Command: command, Dir: r.process.link("cwd"), Result: classify.Result{Findings: findings}, PID: int(r.process),
+	decision = s.guard.Enforce(guard.Request{
+		Command: command, Dir: r.process.link("cwd"), PID: int(r.process.leader()), Result: classify.Result{Findings: findings},
 	})
 	if decision.Verdict != policy.Block {
 		return true
 	}
 	s.lastStop.Store(&this)
-	r.process.tell(func(stderr *os.File) string { return g.Refusal(decision, stderr) })
+	r.process.tell(func(stderr *os.File) string { return s.guard.Refusal(decision, stderr) })
 	return false
-}
-
-// guardOf returns the guard for whoever is behind a process: in an operator's
-// shell that is the operator, but not at or below a process with an agent's marker.
-func (s *supervisor) guardOf(p process) *guard.Guard {
-	if s.operator == nil {
-		return s.agent
-	}
-	for ancestor := range p.lineage() {
-		if slices.ContainsFunc(ancestor.strings("environ"), func(pair string) bool { return strings.HasPrefix(pair, paths.VarAgent+"=") }) {
-			return s.agent
-		}
-	}
-	return s.operator
 }
 
 func (s *supervisor) noteOnce(event string) {
 	if _, noted := s.noted.swap(event, true); !noted {
-		s.agent.Note(event)
+		s.guard.Note(event)
 	}
 }
 

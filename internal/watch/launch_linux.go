@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"wardsh/internal/guard"
+	inherit "wardsh/internal/proxy/process"
 )
 
 const exitNotFound = 127
@@ -79,18 +80,20 @@ func (p *plan) startSupervisor(user *syscall.Credential) (pid int, err error) {
 	return spawn(next.argv(roleSupervise), attributes)
 }
 
-// spawn starts a program with this process's environment and open files.
+// spawn starts a program with all that this process inherited.
 func spawn(argv []string, attributes *syscall.SysProcAttr) (int, error) {
-	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: attributes})
+	child, err := inherit.Program{Path: argv[0], Argv: argv, Env: os.Environ()}.Start(os.Stdin, os.Stdout, os.Stderr, attributes)
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w", argv[0], err)
+		return 0, fmt.Errorf("%q: %w", argv[0], errors.Unwrap(err))
 	}
-	return pid, nil
+	defer func() { _ = child.Release() }()
+	return child.Pid, nil
 }
 
 // become replaces this process with the command, or fails as a shell would.
 func (p plan) become() (int, error) {
-	err := fmt.Errorf("%q: %w", p.command[0], syscall.Exec(p.command[0], p.command[1:], os.Environ()))
+	command := inherit.Program{Path: p.command[0], Argv: p.command[1:], Env: os.Environ()}
+	err := fmt.Errorf("%q: %w", command.Path, errors.Unwrap(command.Become()))
 	if errors.Is(err, fs.ErrNotExist) {
 		return exitNotFound, err
 	}

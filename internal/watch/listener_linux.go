@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"runtime"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -63,7 +64,7 @@ func (l listener) waitUntilUnused() {
 }
 
 // patience is how long every worker may be busy before another one starts.
-const patience = 2 * time.Millisecond
+const patience = 4 * time.Millisecond
 
 // A pool answers a listener. The kernel wakes every waiting thread for each call, so
 // one worker is fastest. Others join only while calls are slow, and then leave again.
@@ -92,6 +93,7 @@ func (p *pool) hire() {
 
 func (p *pool) work() {
 	r := &request{listener: p.listener}
+	defer r.links.close()
 	for {
 		if !p.listener.next(&r.notification) {
 			continue
@@ -100,6 +102,8 @@ func (p *pool) work() {
 		p.taken.Add(1)
 		select {
 		case p.busy <- struct{}{}:
+			// The runtime takes a goroutine that never yields for a hog, and then polls it every 20 µs.
+			runtime.Gosched()
 		default:
 		}
 		r.decode()

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -34,6 +35,22 @@ func (p process) strings(name string) []string {
 
 // program returns the file that the process runs, which an upgrade may have replaced since.
 func (p process) program() string { return strings.TrimSuffix(p.link("exe"), " (deleted)") }
+
+// tool is program, but for one that is many, it has the name of the one that it was called as.
+func (p process) tool() string {
+	program := p.program()
+	if isToolbox(program) {
+		return path.Join(path.Dir(program), calledAs(p.strings("cmdline")[0]))
+	}
+	return program
+}
+
+// isToolbox reports whether a program is whichever other it is called as.
+func isToolbox(program string) bool {
+	return slices.Contains([]string{"busybox", "toybox", "coreutils"}, path.Base(program))
+}
+
+func calledAs(argv0 string) string { return strings.TrimPrefix(path.Base(argv0), "-") }
 
 // name returns what the process is called in ps.
 func (p process) name() string { return strings.TrimSuffix(p.read("comm"), "\n") }

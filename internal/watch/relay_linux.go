@@ -7,18 +7,18 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"wardsh/internal/guard"
+	inherit "wardsh/internal/proxy/process"
 )
 
 const lastSignal = 64
 
 // standIn is the relay. It starts sudo or the supervisor, passes the caller's signals
-// on to the command, and ends as the command did. Over the link, the supervisor
-// sends the command's pid and, if it is its parent, its status.
+// on to the command, and stops and ends as the command does. Over the link, the
+// supervisor sends the command's pid and, if it is its parent, each change of its status.
 func (p plan) standIn() (int, error) {
 	link, theirs, err := socketPair()
 	if err != nil {
@@ -45,14 +45,9 @@ func (p plan) standIn() (int, error) {
 	group := unix.Getpgrp()
 	_ = unix.Setpgid(0, 0)
 
-	started, ended := make(chan int, 1), make(chan syscall.WaitStatus, 1)
-	waitForChild := func() {
-		var status syscall.WaitStatus
-		_, _ = syscall.Wait4(child, &status, 0, nil)
-		ended <- status
-	}
+	started, changed := make(chan int, 1), make(chan syscall.WaitStatus)
 	if p.Sudo {
-		go waitForChild()
+		go followChild(child, changed)
 	} else {
 		unix.Close(theirs)
 	}
@@ -60,10 +55,12 @@ func (p plan) standIn() (int, error) {
 		if pid, err := strconv.Atoi(receive(link)); err == nil {
 			started <- pid
 		}
-		if status, err := strconv.Atoi(receive(link)); err == nil {
-			ended <- syscall.WaitStatus(status)
-		} else if !p.Sudo {
-			ended <- guard.ExitStopped << 8
+		for message := receive(link); message != ""; message = receive(link) {
+			status, _ := strconv.Atoi(message)
+			changed <- syscall.WaitStatus(status)
+		}
+		if !p.Sudo {
+			changed <- guard.ExitStopped << 8 // the supervisor failed
 		}
 	}()
 
@@ -74,15 +71,35 @@ func (p plan) standIn() (int, error) {
 		case command = <-started:
 			waiting = signals
 		case sig := <-waiting:
+			if sig == unix.SIGCONT {
+				_ = unix.Setpgid(0, 0)
+			}
 			if !fromTerminal(sig, group) {
 				_ = unix.Kill(command, sig.(syscall.Signal))
 			}
-		case status := <-ended:
-			if status.Signaled() {
-				dieOf(status.Signal())
+		case status := <-changed:
+			switch {
+			case status.Exited():
+				return status.ExitStatus(), nil
+			case status.Signaled():
+				return inherit.Ending{Status: 128 + int(status.Signal()), Signal: status.Signal()}.Imitate(), nil
+			case status.StopSignal() != unix.SIGTTIN && status.StopSignal() != unix.SIGTTOU: // those stop the caller too
+				// Back in the group, whatever continues the command continues us.
+				_ = unix.Setpgid(0, group)
+				_ = unix.Kill(os.Getpid(), unix.SIGSTOP)
 			}
-			return status.ExitStatus(), nil
 		}
+	}
+}
+
+// followChild reports each stop of a child, and its end.
+func followChild(pid int, changed chan<- syscall.WaitStatus) {
+	for {
+		var status syscall.WaitStatus
+		if _, err := syscall.Wait4(pid, &status, syscall.WUNTRACED, nil); err != nil {
+			return
+		}
+		changed <- status
 	}
 }
 
@@ -105,13 +122,4 @@ func fromTerminal(sig os.Signal, group int) bool {
 	}
 	foreground, err := unix.IoctlGetUint32(0, unix.TIOCGPGRP)
 	return err == nil && int(foreground) == group
-}
-
-// dieOf ends this process by a signal's default action, which Go's own handlers would replace.
-func dieOf(sig syscall.Signal) {
-	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) // the core that matters is the command's
-	var byDefault [4]uint64                          // struct sigaction
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(&byDefault)), 0, lastSignal/8, 0, 0)
-	_ = unix.Kill(os.Getpid(), sig)
-	os.Exit(128 + int(sig))
 }

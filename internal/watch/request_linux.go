@@ -29,6 +29,7 @@ type request struct {
 	// err is the first failure to read the process; later reads give nothing.
 	err   error
 	pages [16]page
+	links linkCache
 }
 
 // A page is a copy of some of the process's memory.

@@ -36,7 +36,9 @@ func (r *request) name(dir, file byte, follow bool) name {
 // A target is what a name leads to.
 type target struct {
 	// path is absolute and has no link in it. It is empty for what is no file of this machine, such as a pipe.
-	path   string
+	path string
+	// alias is the path as it was given, if that leads through a link.
+	alias  string
 	exists bool
 	stat   unix.Stat_t
 }
@@ -81,6 +83,10 @@ func (s *supervisor) resolve(r *request, n name) target {
 	t, ok := v.lookUp(start, n)
 	if !ok {
 		t = v.walk(top, start, n)
+		if alias := path.Join(start, n.path); alias != t.path && v.mount == "" && !strings.Contains(n.path, "..") &&
+			!strings.HasPrefix(alias, "/dev/") && !strings.HasPrefix(alias, "/proc/") {
+			t.alias = alias
+		}
 	}
 	if t.is(unix.S_IFBLK) && n.follow {
 		t.path = deviceName(t.stat.Rdev)
@@ -92,17 +98,11 @@ func (s *supervisor) resolve(r *request, n name) target {
 
 // opened returns the path of an open file or the working folder.
 func (v view) opened(fd int) string {
-	entry := "cwd"
-	if fd != unix.AT_FDCWD {
-		entry = "fd/" + strconv.Itoa(fd)
-	}
-	var buffer [unix.PathMax]byte
-	n, err := unix.Readlink(v.process.entry(entry), buffer[:])
+	file, err := v.links.read(v.process, fd)
 	if err != nil {
 		v.fail(err)
-		return ""
 	}
-	return v.inside(string(buffer[:n]))
+	return v.inside(file)
 }
 
 // lookUp is the quick way, for the usual path with no link in it.
@@ -112,9 +112,12 @@ func (v view) lookUp(start string, n name) (t target, ok bool) {
 	}
 	t.path = path.Join(start, n.path)
 	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	if v.call.kind == deletes {
+		how.Flags |= unix.O_DIRECTORY // only the path matters, and failing is cheaper than opening
+	}
 	fd, err := unix.Openat2(unix.AT_FDCWD, t.path, &how)
 	if err != nil {
-		return t, errors.Is(err, unix.ENOENT)
+		return t, errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR)
 	}
 	t.exists = unix.Fstat(fd, &t.stat) == nil
 	unix.Close(fd)
@@ -153,11 +156,8 @@ func (v view) walk(top, dir string, n name) (t target) {
 // link reads a symbolic link. One that leads to a pipe or socket leads to "".
 func (v view) link(file string) (to string, isLink bool) {
 	if file == "/proc/self" || file == "/proc/thread-self" {
-		if v.mount == "" {
-			return strconv.Itoa(int(v.process)), true
-		}
 		// Its /proc may number it as the innermost pid namespace does.
-		if ids := v.process.status().numbers("NSpid"); len(ids) > 1 && inodeAt(v.mount+"/proc") != inodeAt("/proc") {
+		if ids := v.process.status().numbers("NSpid"); v.mount != "" && len(ids) > 1 && inodeAt(v.mount+"/proc") != inodeAt("/proc") {
 			return strconv.Itoa(int(ids[len(ids)-1])), true
 		}
 		return strconv.Itoa(int(v.process)), true

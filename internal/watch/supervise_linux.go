@@ -3,7 +3,6 @@ package watch
 import (
 	"errors"
 	"os"
-	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -18,7 +17,6 @@ func (p plan) supervise() {
 	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 	// The programs that judging runs, such as git, get none of the rights that Sudo left us.
 	_, _, _ = syscall.AllThreadsSyscall(unix.SYS_PRCTL, unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0)
-	debug.SetGCPercent(400)
 
 	s, err := newSupervisor(p)
 	if err == nil {
@@ -33,6 +31,7 @@ func (p plan) supervise() {
 	if err != nil {
 		return // the launcher failed, and has said why
 	}
+	s.command = process(pid)
 	if p.link != 0 {
 		tieToRelay(p.link, pid)
 	}
@@ -121,11 +120,12 @@ func (p plan) superviseAsAncestor() error {
 	return nil
 }
 
-// reap collects children until there are none, and sends the command's status to the relay.
+// reap collects children until there are none, and sends each change of the command's status to the relay.
 func reap(command, link int) {
+	relay, _ := os.FindProcess(os.Getppid())
 	for {
 		var info unix.Siginfo
-		if err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOWAIT, nil); errors.Is(err, unix.ECHILD) {
+		if err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WSTOPPED|unix.WNOWAIT, nil); errors.Is(err, unix.ECHILD) {
 			return
 		}
 		const pidOffset = 16 // of si_pid, which unix.Siginfo does not name
@@ -135,9 +135,13 @@ func reap(command, link int) {
 			continue
 		}
 		var status unix.WaitStatus
-		if _, err := unix.Wait4(pid, &status, 0, nil); err == nil && pid == command {
-			send(link, strconv.Itoa(int(status)))
+		if got, _ := unix.Wait4(pid, &status, unix.WUNTRACED|unix.WNOHANG, nil); got != pid || pid != command {
+			continue
+		}
+		send(link, strconv.Itoa(int(status)))
+		if !status.Stopped() {
 			command = 0
+			_ = relay.Signal(unix.SIGCONT) // it may have stopped with the command
 		}
 	}
 }

@@ -36,6 +36,7 @@ const (
 	renames
 	links
 	creates
+	makesFolder
 	chmods
 	chowns
 	setsAttribute
@@ -104,6 +105,8 @@ var sysCalls = [...]sysCall{
 	{"symlinkat", [4]int{266, 304, 36, 331}, creates, "-dp", 0},
 	{"mknod", [4]int{133, 14, none, 14}, creates, "p", 0},
 	{"mknodat", [4]int{259, 297, 33, 324}, creates, "dp", 0},
+	{"mkdir", [4]int{83, 39, none, 39}, makesFolder, "p", 0},
+	{"mkdirat", [4]int{258, 296, 34, 323}, makesFolder, "dp", 0},
 	{"truncate", [4]int{76, 92, 45, 92}, truncates, "p", 0},
 	{"truncate64", [4]int{none, 193, none, 193}, truncates, "p", 0},
 	{"ftruncate", [4]int{77, 93, 46, 93}, truncates, "d", 0},
