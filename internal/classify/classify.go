@@ -40,6 +40,8 @@ type Result struct {
 	Syntax *shell.SyntaxError
 	// Scripts are the local files that were read because they would be run.
 	Scripts []string
+	// Dir is the folder in which a session's text starts, after the earlier ones.
+	Dir string
 	// Prompt is set when a shell or database client would take its commands from
 	// the stdin that the text was given. It judges those commands.
 	Prompt *Session
@@ -60,6 +62,7 @@ func NewSession(scene Scene) *Session {
 	j := newJudgement(scene)
 	sh := j.shell()
 	return &Session{Language: tool.Shell, Host: scene.Host, judgement: j, read: func(text string) {
+		j.result.Dir = word.Show(strings.Join(sh.Folders(), " or "))
 		sh.Run(shell.Program{Text: text, Submitted: true, Partial: true})
 	}}
 }

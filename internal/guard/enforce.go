@@ -49,6 +49,7 @@ func (g *Guard) Enforce(request Request) Decision {
 	if bequeathed.Swap(false) {
 		approval.Revoke()
 	}
+	request.Dir = cmp.Or(request.Dir, request.Result.Dir)
 	d := g.Decide(request.Result.Findings)
 	subject := approval.Subject{
 		Command: request.Command, Content: request.Content, Dir: g.realDir, Asks: d.asks, Scripts: request.Result.Scripts,

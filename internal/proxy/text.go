@@ -31,6 +31,7 @@ func (l *launch) runCommand() (int, error) {
 func (l *launch) runScript() (int, error) {
 	name, scene := l.operands()[0], l.scene(l.operands())
 	path, info := l.findScript(name)
+	command := strings.Join(l.operands(), " ")
 	var result classify.Result
 	switch {
 	case info == nil || info.IsDir() || path == os.DevNull:
@@ -43,8 +44,9 @@ func (l *launch) runScript() (int, error) {
 			return guard.ExitStopped, fmt.Errorf("%s: %w; nothing ran", plain.Line(name), err)
 		}
 		result = classify.Text(scene, text)
+		command += "\n" + text // no file is left for an approval, or the log, to refer to
 	}
-	return l.runJudged(name, strings.Join(l.operands(), " "), result)
+	return l.runJudged(name, command, result)
 }
 
 // runJudged lets the shell run text that was judged whole, or says why not.

@@ -305,6 +305,14 @@ func (s *Shell) exported(name string) (string, bool) {
 	return st.first(), len(st.items) > 0
 }
 
+// Folders are the places where the shell may stand between two texts.
+func (s *Shell) Folders() (folders []string) {
+	for _, st := range s.table[folderKey].states {
+		folders = append(folders, st.first())
+	}
+	return folders
+}
+
 func (s *Shell) folder() string { return s.pick(folderKey, s.table[folderKey]).first() }
 
 // text returns a variable's scalar value.
