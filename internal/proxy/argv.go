@@ -8,15 +8,17 @@ type call struct {
 	// firstShort and firstOperand are where the long options and the short ones end in argv.
 	firstShort, firstOperand int
 
-	command     bool // -c
-	fromStdin   bool // -s
-	interactive bool // -i
-	login       bool
-	verbose     bool
-	restricted  bool
-	noExec      bool // -n, and the other ways of only reading the text
-	exits       bool // the shell will print its help or a usage error, and run nothing
-	long        []longOption
+	command      bool // -c
+	fromStdin    bool // -s
+	interactive  bool // -i
+	login        bool
+	verbose      bool
+	restricted   bool
+	posixMode    bool
+	noStartFiles bool // zsh's -f
+	noExec       bool // -n, and the other ways of only reading the text
+	exits        bool // the shell will print its help or a usage error, and run nothing
+	long         []longOption
 }
 
 type longOption struct{ name, value string }
@@ -65,6 +67,8 @@ func readArgv(argv []string, family family) call {
 				c.interactive = on
 			case letter == 'v':
 				c.verbose = on
+			case letter == 'f' && family == zsh:
+				c.noStartFiles = on
 			case letter == 'r':
 				c.restricted = true
 			case letter == 'n':
@@ -124,6 +128,10 @@ func (c *call) setNamed(name string, on bool) {
 		c.noExec = !on
 	case "login":
 		c.login = on
+	case "posix":
+		c.posixMode = on
+	case "rcs":
+		c.noStartFiles = !on
 	case "verbose":
 		c.verbose = on
 	case "restricted":

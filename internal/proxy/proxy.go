@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 
 	"golang.org/x/term"
@@ -19,6 +20,7 @@ import (
 	"wardsh/internal/guard"
 	"wardsh/internal/paths"
 	"wardsh/internal/proxy/process"
+	"wardsh/internal/watch"
 )
 
 const (
@@ -66,6 +68,10 @@ func Run(argv []string) (status int, err error) {
 
 	l := &launch{call: c, shell: real, guard: g, program: process.Program{Path: real.path, Argv: slices.Clone(argv), Env: environment()}}
 	l.program.Argv[0] = real.argv0(argv[0])
+	// sshd runs a remote command in a shell that has no dash, but is the first of a login all the same.
+	if g.Policy.Watch && (c.login || c.command && os.Getenv("SSH_CONNECTION") != "" && os.Getenv("SHLVL") == "") {
+		l.program.Starter = startWatched
+	}
 	switch {
 	case c.exits || c.noExec && !c.interactive && config.Door != guard.DoorPrompt:
 		return l.become()
@@ -94,11 +100,10 @@ func (c *call) config() guard.Config {
 
 // environment is wardsh's own, with the agent's marker added when there is no terminal.
 func environment() []string {
-	env := os.Environ()
 	if os.Getenv(paths.VarAgent) == "" && !term.IsTerminal(0) && !term.IsTerminal(1) && !term.IsTerminal(2) {
-		env = append(slices.DeleteFunc(env, func(pair string) bool { return pair == paths.VarAgent+"=" }), paths.VarAgent+"=1")
+		return process.WithVariable(os.Environ(), paths.VarAgent, "agent")
 	}
-	return env
+	return os.Environ()
 }
 
 // scene is where the shell starts, with these as $0 and the positional parameters.
@@ -108,4 +113,22 @@ func (l *launch) scene(args []string) classify.Scene {
 	return scene
 }
 
-func (l *launch) become() (int, error) { return guard.ExitStopped, l.program.Become() }
+// become hands over to the shell for good.
+func (l *launch) become() (int, error) {
+	if l.program.Starter == nil {
+		return guard.ExitStopped, l.program.Become()
+	}
+	ending, err := l.program.Run(os.Stdin)
+	if err != nil {
+		return guard.ExitStopped, err
+	}
+	return ending.Imitate(), nil
+}
+
+// startWatched starts a login shell under the watch, where there can be one.
+func startWatched(cmd *exec.Cmd) error {
+	if watch.Available() != nil {
+		return cmd.Start() // `wardsh doctor` says why; a word here would break scp
+	}
+	return watch.Start(cmd, watch.Options{})
+}

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"errors"
 	"os"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"wardsh/internal/classify"
 	"wardsh/internal/guard"
 	"wardsh/internal/proxy/feed"
+	"wardsh/internal/proxy/terminal"
 )
 
 func isStdin(path string) bool {
@@ -30,7 +30,7 @@ func (l *launch) runStdin() (int, error) {
 		return l.become()
 	}
 	return feed.Run(feed.Config{
-		Guard: l.guard, Program: l.program, Session: classify.NewSession(l.stdinScene()), Dialect: l.shell.dialect(),
+		Guard: l.guard, Site: &l.guard.Policy.Site, Program: l.program, Session: classify.NewSession(l.stdinScene()), Dialect: l.shell.dialect(),
 		// These would show the group that each statement is put in, or refuse its redirection.
 		InStep: l.shell.family != posix && !l.interactive && !l.verbose && !l.restricted,
 	})
@@ -38,22 +38,21 @@ func (l *launch) runStdin() (int, error) {
 
 // runPrompt runs allowed text that starts a shell or client, which will read wardsh's stdin.
 func (l *launch) runPrompt(text string, prompt *classify.Session) (int, error) {
-	if stdinIsNull() || term.IsTerminal(0) {
+	switch {
+	case stdinIsNull():
 		return l.become()
+	case term.IsTerminal(0):
+		return runTerminal(terminal.Config{Program: l.program, Actor: guard.TerminalActor(), Prompt: prompt})
 	}
 	g, err := guard.Open(guard.Config{Door: guard.DoorStdin})
 	if err != nil {
 		return exitUsage, err
 	}
-	return feed.Run(feed.Config{Guard: g, Program: l.program, Session: prompt, InStep: l.command && feed.IsBareBash(text)})
+	return feed.Run(feed.Config{Guard: g, Site: &l.guard.Policy.Site, Program: l.program, Session: prompt, InStep: l.command && feed.IsBareBash(text)})
 }
 
 func stdinIsNull() bool {
 	stdin, err := os.Stdin.Stat()
 	null, nullErr := os.Stat(os.DevNull)
 	return err == nil && nullErr == nil && os.SameFile(stdin, null)
-}
-
-func (l *launch) runInteractive() (int, error) {
-	return exitUsage, errors.New("the interactive shell is not built yet")
 }

@@ -26,13 +26,14 @@ import (
 	"wardsh/internal/proxy/statement"
 )
 
-const exitSyntax = 2
+const exitUsage = 2
 
 // Config describes the reader of stdin.
 type Config struct {
 	Guard   *guard.Guard
 	Program process.Program
 	Session *classify.Session
+	Site    *action.Site // the Session's
 	Dialect shell.Dialect
 	// InStep says that the reader is bash or zsh, with this process's descriptors.
 	InStep bool
@@ -44,7 +45,10 @@ type feeder struct {
 	reader statement.Reader
 	// outer is the shell that started the database client now reading. It has
 	// the input again if the client fails to start, so it judges that too.
-	outer     *statement.Reader
+	outer *statement.Reader
+	// shell is the reader's process, while that is known, and dir its folder.
+	shell     int
+	dir       string
 	realStdin int // the shell's descriptor for wardsh's stdin
 	line      int // how many lines have gone before the statement at hand
 }
@@ -66,24 +70,20 @@ func Run(config Config) (status int, err error) {
 		f.realStdin, err = unix.FcntlInt(0, unix.F_DUPFD, unpopular)
 		f.InStep = err == nil
 	}
-	signals := process.Catch()
-	child, err := f.Program.Start(f.pipe.out, os.Stdout, os.Stderr, nil)
+	stopped := make(chan stop, 1)
+	f.Program.Started = func(pid int) {
+		f.shell, f.dir = pid, process.WorkingDir(os.Getpid())
+		go func() {
+			if why := f.feed(); why.status != 0 {
+				stopped <- why
+			}
+			f.pipe.in.Close()
+		}()
+	}
+	ending, err := f.Program.Run(f.pipe.out)
 	if err != nil {
 		return guard.ExitStopped, err
 	}
-	go func() {
-		for sig := range signals {
-			_ = child.Signal(sig)
-		}
-	}()
-	stopped := make(chan stop, 1)
-	go func() {
-		if why := f.feed(); why.status != 0 {
-			stopped <- why
-		}
-		f.pipe.in.Close()
-	}()
-	ending := child.Wait()
 	select {
 	case why := <-stopped:
 		return why.status, why.err
@@ -97,6 +97,9 @@ func (f *feeder) feed() stop {
 	for {
 		if f.InStep && f.reader.Pending() == "" {
 			f.pipe.awaitReader()
+			if err := f.followFolder(); err != nil {
+				return stop{exitUsage, err}
+			}
 		}
 		line, more := input.line(f.InStep)
 		// A shell ignores NULs, so they must not hide a word from the judge.
@@ -110,9 +113,22 @@ func (f *feeder) feed() stop {
 			}
 		}
 		if !more {
+			f.InStep = f.InStep && f.reader.Pending() == "" // what is unfinished could swallow the end of its group
 			return f.pass(f.reader.Flush())
 		}
 	}
+}
+
+// followFolder takes up the folder that the shell has really gone to, and the policy that holds there.
+func (f *feeder) followFolder() (err error) {
+	if dir := process.WorkingDir(f.shell); dir != "" && dir != f.dir {
+		if f.Guard, err = guard.Open(guard.Config{Door: guard.DoorStdin, Dir: dir}); err != nil {
+			return err
+		}
+		f.dir, *f.Site = dir, f.Guard.Policy.Site
+		f.reader.Chdir(dir)
+	}
+	return nil
 }
 
 // pass hands a statement on, if it may run.
@@ -126,7 +142,7 @@ func (f *feeder) pass(s statement.Statement) stop {
 		}
 		if syntax := s.Result.Syntax; syntax != nil && verdict == policy.Allow {
 			syntax.Line += f.line
-			return stop{exitSyntax, errors.New("stdin: " + guard.SyntaxMessage(syntax) + "; nothing from there on ran")}
+			return stop{exitUsage, errors.New("stdin: " + guard.SyntaxMessage(syntax) + "; nothing from there on ran")}
 		}
 		// A dump's million statements would drown the log.
 		if isShell || len(s.Result.Findings) > 0 {
@@ -165,7 +181,7 @@ func (f *feeder) follow(s statement.Statement) {
 	if next := s.Result.Prompt; next.Language != tool.Shell && f.reader.Session.Language == tool.Shell {
 		f.outer = &statement.Reader{Session: f.reader.Session, Dialect: f.reader.Dialect}
 	}
-	f.reader = statement.Reader{Session: s.Result.Prompt}
+	f.reader, f.shell = statement.Reader{Session: s.Result.Prompt}, 0
 	f.InStep = f.InStep && f.Dialect == shell.Bash && IsBareBash(s.Text)
 }
 

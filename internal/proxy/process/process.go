@@ -10,6 +10,9 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -22,6 +25,8 @@ type Program struct {
 	Argv, Env []string
 	// Starter, if set, starts the program in place of (*exec.Cmd).Start.
 	Starter func(*exec.Cmd) error
+	// Started, if set, is told the child's process ID.
+	Started func(pid int)
 }
 
 // Become replaces this process with the program. It returns only on failure.
@@ -43,7 +48,25 @@ func (p Program) Start(stdin, stdout, stderr *os.File, attr *syscall.SysProcAttr
 	if err := start(cmd); err != nil {
 		return nil, p.failure(err)
 	}
+	if p.Started != nil {
+		p.Started(cmd.Process.Pid)
+	}
 	return &Child{Process: cmd.Process}, nil
+}
+
+// Run runs the program to its end with this stdin, and passes signals on to it.
+func (p Program) Run(stdin *os.File) (Ending, error) {
+	signals := Catch()
+	child, err := p.Start(stdin, os.Stdout, os.Stderr, nil)
+	if err != nil {
+		return Ending{}, err
+	}
+	go func() {
+		for sig := range signals {
+			_ = child.Signal(sig)
+		}
+	}()
+	return child.Wait(nil), nil
 }
 
 func (p Program) failure(err error) error {
@@ -62,16 +85,22 @@ type Ending struct {
 	Signal syscall.Signal
 }
 
-// Wait waits for the child's end.
-func (c *Child) Wait() Ending {
-	state, err := c.Process.Wait()
-	if err != nil {
-		return Ending{Status: 1}
+// Wait waits for the child's end. It calls stopped, if that is not nil, each time that the child stops.
+func (c *Child) Wait(stopped func()) Ending {
+	for {
+		var status unix.WaitStatus
+		switch _, err := unix.Wait4(c.Pid, &status, unix.WUNTRACED, nil); {
+		case errors.Is(err, unix.EINTR):
+		case err != nil:
+			return Ending{Status: 1}
+		case status.Signaled():
+			return Ending{128 + int(status.Signal()), status.Signal()}
+		case status.Exited():
+			return Ending{Status: status.ExitStatus()}
+		case stopped != nil:
+			stopped()
+		}
 	}
-	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
-		return Ending{128 + int(status.Signal()), status.Signal()}
-	}
-	return Ending{Status: state.ExitCode()}
 }
 
 // Imitate dies of the signal that ended the child, if one did. Otherwise it returns the status.
@@ -112,4 +141,16 @@ func ignoreAsInherited(except syscall.Signal) {
 func Unread(fd int) int {
 	n, _ := unix.IoctlGetInt(fd, ioctlUnread)
 	return n
+}
+
+// WithVariable returns a copy of env in which name is set to value.
+func WithVariable(env []string, name, value string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+	return append(env, name+"="+value)
+}
+
+// WorkingDir returns a process's folder, or "" where the system does not show it.
+func WorkingDir(pid int) string {
+	dir, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/cwd")
+	return dir
 }

@@ -58,8 +58,19 @@ func (r *Reader) Flush() Statement {
 	if strings.TrimSpace(text) == "" {
 		return Statement{Text: text, Inert: true}
 	}
-	return Statement{Text: text, Result: r.Session.Text(text)}
+	result := r.Session.Text(text)
+	// The end of the input also ends a here-document or a continued line.
+	if result.Syntax != nil && result.Syntax.Incomplete && classify.Text(classify.Scene{Dialect: r.Dialect}, text).Syntax == nil {
+		result = r.Session.Text("command eval " + Quote(text))
+	}
+	return Statement{Text: text, Result: result}
 }
+
+// Chdir tells the session where its shell has been seen to be.
+func (r *Reader) Chdir(dir string) { r.Session.Text("command cd -- " + Quote(dir)) }
+
+// Quote returns text as one shell word.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // Reset forgets the unfinished statement.
 func (r *Reader) Reset() {

@@ -1,0 +1,116 @@
+package proxy
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"wardsh/internal/classify/shell"
+	"wardsh/internal/guard"
+	"wardsh/internal/paths"
+	"wardsh/internal/proxy/hook"
+	"wardsh/internal/proxy/process"
+	"wardsh/internal/proxy/terminal"
+)
+
+// runInteractive serves a shell that takes its commands from the terminal.
+func (l *launch) runInteractive() (int, error) {
+	// Then the shells that tmux, vim and script start are guarded too.
+	if self, err := os.Executable(); err == nil && shellName(os.Getenv("SHELL")) != "wardsh" {
+		l.program.Env = process.WithVariable(l.program.Env, "SHELL", self)
+	}
+	config := terminal.Config{Program: l.program, Actor: guard.TerminalActor()}
+	if !l.canHook() {
+		if note := promptNote(); note != "" {
+			config.Program.Env = process.WithVariable(l.program.Env, "PS1", note+"$ ")
+		}
+		return runTerminal(config)
+	}
+	channel, err := hook.Open()
+	if err == nil {
+		var hooked process.Program
+		if hooked, err = l.withHook(channel); err == nil {
+			config.Program, config.Hook = hooked, channel
+		} else {
+			channel.Close()
+		}
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "wardsh: warning: %v; commands will be read from the screen\n", err)
+	}
+	return runTerminal(config)
+}
+
+func runTerminal(config terminal.Config) (int, error) {
+	config.ReadShell = readShell
+	ending, err := func() (process.Ending, error) {
+		if config.Hook != nil {
+			defer config.Hook.Close()
+		}
+		return terminal.Run(config)
+	}()
+	if err != nil {
+		return guard.ExitStopped, err
+	}
+	return ending.Imitate(), nil
+}
+
+func (l *launch) canHook() bool {
+	isAppleBash := runtime.GOOS == "darwin" && l.shell.path == "/bin/bash" // version 3.2
+	prompts := l.interactive || l.shell.family == zsh || term.IsTerminal(2)
+	return l.shell.family != posix && prompts && !isAppleBash && !l.restricted && !l.noStartFiles &&
+		(l.fromStdin || len(l.operands()) == 0) && shellName(l.program.Argv[0]) != "sh"
+}
+
+func (l *launch) withHook(channel *hook.Channel) (process.Program, error) {
+	if l.shell.family == zsh {
+		return channel.InstallZsh(l.program, promptNote())
+	}
+	_, posixlyCorrect := os.LookupEnv("POSIXLY_CORRECT")
+	start := hook.BashStart{Login: l.login, Posix: l.posixMode || posixlyCorrect, Rest: l.argv[l.firstShort:]}
+	for _, option := range l.long {
+		switch option.name {
+		case "rcfile":
+			start.RCFile = option.value
+		case "norc":
+			start.NoRC = true
+		case "noprofile":
+			start.NoProfile = true
+		case "posix", "login":
+		default:
+			start.Options = append(start.Options, "--"+option.name)
+		}
+	}
+	return channel.InstallBash(l.program, start, promptNote())
+}
+
+// promptNote returns what goes before the prompt, without anything that a shell would expand there.
+func promptNote() string {
+	note := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .:_-@,/", r) {
+			return r
+		}
+		return '?'
+	}, os.Getenv(paths.VarPromptNote))
+	if note == "" {
+		return ""
+	}
+	return "(" + note + ") "
+}
+
+// readShell says whether argv runs a shell, and whether that takes its commands from stdin.
+func readShell(argv []string) (dialect shell.Dialect, isShell, prompts bool) {
+	if shellName(argv[0]) == "busybox" && len(argv) > 1 {
+		argv = argv[1:]
+	}
+	kind := realShell{family: familyOf(argv[0])}
+	if kind.family == posix && !strings.Contains(" sh dash ash hush ksh mksh oksh pdksh yash posh osh fish csh tcsh ", " "+shellName(argv[0])+" ") {
+		return shell.Bash, false, false
+	}
+	c := readArgv(argv, kind.family)
+	return kind.dialect(), true, !c.command && (c.fromStdin || len(c.operands()) == 0 || isStdin(c.operands()[0]))
+}

@@ -1,0 +1,276 @@
+package terminal
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"wardsh/internal/classify"
+	"wardsh/internal/classify/shell"
+	"wardsh/internal/policy"
+	"wardsh/internal/proxy/hook"
+	"wardsh/internal/proxy/process"
+	"wardsh/internal/proxy/screen"
+	"wardsh/internal/proxy/statement"
+)
+
+// hookedShell is what is known of the shell whose hook spoke last.
+type hookedShell struct {
+	pid, group int
+	// sure says that it is at a prompt, and will ask before it runs anything.
+	sure bool
+	// trusted says that it is running a command, after which it will be sure again.
+	trusted    bool
+	conversing bool
+	answer     hook.Answer
+
+	// The rest serves to read bash's line where its history does not have it.
+	entry    string // the last history entry seen
+	filtered bool   // the history may skip the line
+	asked    bool   // it has asked since its prompt
+	marked   bool   // the screen's mark is to stay where it is
+	shown    screen.View
+	// typed holds the lines that were typed since the prompt; typedAll says that none was edited.
+	typed    []byte
+	typedAll bool
+	// screenJudged is the command that was let through on the screen's word since the prompt.
+	screenJudged string
+}
+
+func (h *hookedShell) noteTyped(t *typing) {
+	if h.sure && len(h.typed) <= shell.MaxText {
+		h.typed, h.typedAll = append(append(h.typed, t.text...), '\n'), h.typedAll && !t.edited
+	}
+}
+
+// converse answers the hook.
+func (s *session) converse() {
+	s.hooked.conversing = true
+	defer func() { s.hooked.conversing, s.hookSpoke = false, false }()
+	for !s.ended {
+		m, ok := s.Hook.Receive()
+		if !ok {
+			return
+		}
+		group := s.foregroundGroup()
+		switch theirs, _ := unix.Getpgid(m.PID); {
+		case theirs != group && m.Kind != hook.Text: // it has inherited the hook, but is on another terminal
+			m.Answer(hook.Proceed)
+		case m.Kind == hook.Prompt:
+			s.drainOutput()
+			s.promptComes(m, group)
+			m.Answer(hook.Proceed)
+		case m.Kind == hook.Act:
+			m.Answer(s.hooked.answer)
+			s.hooked.answer = hook.Proceed
+		default:
+			s.drainOutput()
+			s.hooked.answer = s.commandComes(m, group)
+			m.Answer(s.hooked.answer)
+		}
+	}
+}
+
+func (s *session) promptComes(m *hook.Message, group int) {
+	// Type-ahead is looked at again if the hook may miss it, or if only the keys will tell what it was.
+	if !m.Sure || m.Filtered && s.modes().Lflag&unix.ECHO == 0 {
+		s.takeBack()
+	}
+	s.hooked = hookedShell{
+		pid: m.PID, group: group, sure: m.Sure, entry: m.History, filtered: m.Filtered,
+		marked: m.Sure && process.Unread(s.slave) > 0, typed: s.hooked.typed[:0],
+	}
+	s.hooked.typedAll = !s.hooked.marked
+	s.gate = gate{}
+	s.screen.Restart()
+}
+
+func (s *session) commandComes(m *hook.Message, group int) hook.Answer {
+	h := &s.hooked
+	readings := []string{m.Text}
+	if m.Kind == hook.Line {
+		readings = s.readings(m)
+	}
+	s.screen.Release()
+	if h.sure, h.marked, h.asked = false, false, true; m.Kind == hook.Line || h.pid == 0 {
+		h.pid, h.group, h.entry = m.PID, group, m.History
+	}
+	if len(readings) == 0 { // the screen has had its say
+		return hook.Proceed
+	}
+
+	g, _ := s.guardIn(m.Dir)
+	scene := s.liveScene(g.Scene(), m)
+	var text string
+	var result classify.Result
+	for i, reading := range readings {
+		other := judgeRunnable(scene, reading)
+		if i == 0 || g.Decide(other.Findings).Verdict > g.Decide(result.Findings).Verdict {
+			text, result = strings.TrimSpace(reading), other
+		}
+	}
+	judged := h.screenJudged == text && g.Decide(result.Findings).Verdict != policy.Block
+	if h.screenJudged = ""; !judged {
+		if refusal := s.enforce(text, m.Dir, result, ""); refusal != "" {
+			if m.Kind == hook.Line { // bash ends the line when it is interrupted
+				refusal = strings.TrimSuffix(refusal, "\n")
+			}
+			s.say(refusal)
+			h.trusted = true
+			return hook.Cancel
+		}
+	}
+	if h.trusted = result.Prompt == nil && !mayUnhook(text); !h.trusted {
+		s.takeBack()
+	}
+	s.gate = gate{opening: result.Prompt, busySince: time.Now()}
+	if result.Prompt != nil && s.startsOwnKind(text, scene.Dialect) {
+		return hook.Descend
+	}
+	return hook.Proceed
+}
+
+// judgeRunnable judges text that the shell has accepted. If it does not parse, it has been misread, and its lines are judged apart.
+func judgeRunnable(scene classify.Scene, text string) classify.Result {
+	result := classify.Text(scene, text)
+	if result.Syntax != nil {
+		session := classify.NewSession(scene)
+		for line := range strings.Lines(text) {
+			result.Findings = append(result.Findings, session.Text(line).Findings...)
+		}
+	}
+	return result
+}
+
+// liveScene completes scene with the state of the shell that sent m.
+func (s *session) liveScene(scene classify.Scene, m *hook.Message) classify.Scene {
+	scene.Dialect, _, _ = s.ReadShell(s.Program.Argv[:1])
+	if m.Kind == hook.Line {
+		scene.Args = append(s.Program.Argv[:1:1], m.Arguments...)
+	}
+	scene.Definitions = func(name string) string {
+		switch {
+		case name == "_" && m.Kind == hook.Line:
+			return "_=" + statement.Quote(m.LastArgument)
+		case strings.Contains(volatile, " "+name+" "):
+			return ""
+		}
+		definitions := m.Definitions(name)
+		if _, inherited := os.LookupEnv(name); inherited && definitions == "" {
+			return "unset " + statement.Quote(name)
+		}
+		return definitions
+	}
+	return scene
+}
+
+// volatile variables would be read with the values that they have within the hook.
+const volatile = " _ RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO BASHPID FUNCNAME BASH_SOURCE BASH_COMMAND " +
+	"BASH_SUBSHELL PIPESTATUS pipestatus status argv funcstack "
+
+// mayUnhook reports whether a command could take the hook away.
+func mayUnhook(text string) bool {
+	return slices.ContainsFunc([]string{"PS0", "PROMPT_COMMAND", "promptvars", "precmd", "preexec", "__wardsh", "exec "},
+		func(word string) bool { return strings.Contains(text, word) })
+}
+
+// startsOwnKind reports whether text starts a shell that the hook is written for.
+func (s *session) startsOwnKind(text string, dialect shell.Dialect) bool {
+	name := "bash"
+	if dialect == shell.Zsh {
+		name = "zsh"
+	}
+	words := strings.Fields(strings.TrimPrefix(text, "exec "))
+	return len(words) > 0 && !strings.ContainsAny(text, ";&|\n") &&
+		(filepath.Base(words[0]) == name || slices.Contains([]string{"$0", "$BASH"}, strings.Trim(words[0], `"`)))
+}
+
+// readings returns the texts that bash's command may have. The history has it
+// exactly, unless it has skipped it; then the screen and the keys have to tell.
+func (s *session) readings(m *hook.Message) (readings []string) {
+	h := &s.hooked
+	if m.PID != h.pid || h.screenJudged != "" && h.asked {
+		// No prompt was announced, so the entry may be an old one.
+		first, _, _ := strings.Cut(h.screenJudged, " ")
+		if m.History == h.entry || first == "" || !strings.Contains(m.Command(), first) && !strings.ContainsAny(h.screenJudged, "!^") {
+			return nil
+		}
+		return []string{m.Command()}
+	}
+	if !h.asked { // several commands may come of one paste, and their output will follow
+		h.shown = s.screen.SinceMark()
+	}
+	// Another hook may have loaded entries since, or the entry may be one line of several.
+	if m.History != h.entry && m.History != "" {
+		if readings = []string{m.Command()}; !h.filtered || h.asked || h.typedAll && strings.HasPrefix(string(h.typed), m.Command()+"\n") {
+			return readings
+		}
+	}
+	if h.screenJudged != "" {
+		return readings
+	}
+	shown := s.shownCommand(m)
+	if len(readings) > 0 && (strings.Contains(squeeze(shown), squeeze(readings[0])) && !strings.Contains(shown, "\n") || squeeze(shown) == squeeze(readings[0])) {
+		return readings
+	}
+	if shown != "" {
+		return append(readings, shown)
+	}
+	if typed := firstStatement(string(h.typed)); typed != "" && h.typedAll {
+		return append(readings, typed)
+	}
+	return []string{m.Command()} // it was recalled, and so is left out as a repeat
+}
+
+// squeeze drops what differs between a command and its history entry.
+func squeeze(text string) string {
+	return strings.NewReplacer(" ", "", "\t", "", "\n", "", ";", "").Replace(text)
+}
+
+// shownCommand returns what stands on the screen after the prompt, with any history expansion that bash has printed.
+func (s *session) shownCommand(m *hook.Message) string {
+	view := s.hooked.shown
+	lines := slices.Clone(view.Lines[:view.Row+1])
+	for len(lines) > 1 && strings.TrimSpace(lines[len(lines)-1]) == "" {
+		lines = lines[:len(lines)-1]
+	}
+	prompt := view.Anchor
+	if !looksLikePrompt(prompt) {
+		prompt = screen.LastLine(m.ShownPrompt())
+	}
+	for i, line := range lines {
+		for whole := range strings.Lines(string(s.hooked.typed) + m.Command()) {
+			if whole = strings.TrimSuffix(whole, "\n"); scrolledSideways(line, whole) {
+				if lines[i] = m.PS2 + whole; i == 0 {
+					lines[i] = prompt + whole
+				}
+				break
+			}
+		}
+	}
+	first, line := findCommand(lines, prompt)
+	if line.prefix == "" { // no prompt was found, so any line may be the command
+		first, line.text = 0, lines[0]
+	}
+	command := []string{line.text}
+	for _, more := range lines[first+1:] {
+		command = append(command, strings.TrimPrefix(more+" ", m.PS2))
+		command[len(command)-1] = strings.TrimSuffix(command[len(command)-1], " ")
+	}
+	return strings.TrimSpace(strings.Join(command, "\n"))
+}
+
+func firstStatement(text string) string {
+	reader := statement.Reader{Session: classify.NewSession(classify.Scene{})}
+	defer reader.Reset()
+	for line := range strings.Lines(text) {
+		if s, complete := reader.Add(line); complete && !s.Inert {
+			return s.Text
+		}
+	}
+	return text
+}

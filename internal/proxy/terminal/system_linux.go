@@ -1,0 +1,109 @@
+package terminal
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"wardsh/internal/proxy/process"
+)
+
+const (
+	getTermios = unix.TCGETS
+	setTermios = unix.TCSETS
+
+	reading = unix.SYS_READ
+	writing = unix.SYS_WRITE
+)
+
+// transfer reads or writes where that will not block, without the scheduler's bookkeeping.
+func transfer(direction uintptr, fd int, data []byte) (int, error) {
+	n, _, errno := unix.RawSyscall(direction, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)))
+	if errno != 0 {
+		return -1, errno
+	}
+	return int(n), nil
+}
+
+func wait(fds []unix.PollFd, timeout time.Duration) error {
+	var limit *unix.Timespec
+	if timeout != forever {
+		spec := unix.NsecToTimespec(int64(timeout))
+		limit = &spec
+	}
+	_, err := unix.Ppoll(fds, limit, nil)
+	return err
+}
+
+// readerIsWaiting reports whether a program is blocked in a read of the terminal.
+// It then holds a lock, which makes even a read of nothing fail.
+func readerIsWaiting(slave int, _ bool) bool {
+	_, err := unix.Read(slave, nil)
+	return errors.Is(err, unix.EAGAIN)
+}
+
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+// procStatus returns the fields of a process's stat file from the state on.
+func procStatus(pid int) []string {
+	stat, _ := os.ReadFile(procPath(pid, "stat"))
+	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+}
+
+func procList(pid int, name string) []string {
+	list, _ := os.ReadFile(procPath(pid, name))
+	if len(list) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimRight(string(list), "\x00"), "\x00")
+}
+
+// groupMembers returns a group's leader and then its descendants in the group, of those that may be reading terminal.
+func groupMembers(group int, terminal string) (members []member) {
+	const groupField, flagsField, forkedWithoutExec, most = 2, 6, 0x40, 64
+	queue := []int{group}
+	for i := 0; i < min(len(queue), most); i++ {
+		pid := queue[i]
+		status := procStatus(pid)
+		if len(status) <= flagsField || status[groupField] != strconv.Itoa(group) {
+			continue
+		}
+		if stdin, err := os.Readlink(procPath(pid, "fd/0")); err != nil || stdin == terminal || stdin == "/dev/tty" {
+			flags, _ := strconv.Atoi(status[flagsField])
+			members = append(members, member{pid, procList(pid, "cmdline"), flags&forkedWithoutExec != 0})
+		}
+		threads, _ := os.ReadDir(procPath(pid, "task"))
+		for _, thread := range threads {
+			children, _ := os.ReadFile(procPath(pid, "task/"+thread.Name()+"/children"))
+			for child := range strings.FieldsSeq(string(children)) {
+				id, _ := strconv.Atoi(child)
+				queue = append(queue, id)
+			}
+		}
+	}
+	return members
+}
+
+// surroundings returns a process's folder and environment, as far as they can be seen.
+func surroundings(pid int) (dir string, env []string) {
+	return process.WorkingDir(pid), procList(pid, "environ")
+}
+
+// isBusy reports whether a process is computing, or waiting for the disk or a child.
+func isBusy(pid int) bool {
+	status := procStatus(pid)
+	channel, _ := os.ReadFile(procPath(pid, "wchan"))
+	return len(status) > 0 && status[0] != "S" || string(channel) == "do_wait" || bytes.HasSuffix(channel, []byte("pipe_read"))
+}
+
+func runsThisProgram(pid int) bool {
+	theirs, err := os.Stat(procPath(pid, "exe"))
+	ours, ourErr := os.Stat("/proc/self/exe")
+	return err == nil && ourErr == nil && os.SameFile(theirs, ours)
+}
