@@ -18,7 +18,7 @@ import (
 
 // unexcused returns the findings on an access that remain once it is known who makes it.
 func (s *supervisor) unexcused(p process, access classify.Access) []action.Finding {
-	if isPackageManager(p) || checksOut(p, access.Path) || s.inOwnFolder(p, access.Path) {
+	if isPackageManager(p) || checksOut(p, access.Path) || s.inOwnFolder(p, access) {
 		return nil
 	}
 	if access.Program = p.tool(); path.Base(access.Program) == "touch" {
@@ -42,21 +42,18 @@ func withoutOwned(p process, findings []action.Finding) []action.Finding {
 	return findings
 }
 
-// inOwnFolder reports whether the file is in a folder that the process made, as a copy,
+// inOwnFolder reports whether an access is in a folder that the process made, as a copy,
 // an unpacked archive or a test's fixture is; and that folder is no protected place itself.
-// rm, whose arguments have passed, may clear away such a folder whoever made it.
-func (s *supervisor) inOwnFolder(p process, file string) bool {
-	program := p.tool()
-	made := func(maker process) bool {
-		for ancestor := range p.lineage() {
-			if ancestor == maker.leader() || ancestor.tool() != program {
-				return ancestor.tool() == program
-			}
-		}
+// Whoever made such a folder under the watch, anyone may clear it away.
+func (s *supervisor) inOwnFolder(p process, access classify.Access) bool {
+	if strings.HasPrefix(access.Path, "/dev/") {
 		return false
 	}
-	for dir := path.Dir(file); dir != "/"; dir = path.Dir(dir) {
-		if maker, isNew := s.folders.get(dir); isNew && (path.Base(program) == "rm" || made(maker)) &&
+	for dir := path.Dir(access.Path); dir != "/"; dir = path.Dir(dir) {
+		maker, isNew := s.folders.get(dir)
+		// tar tries a file first, and makes its folders when that fails.
+		_, err := os.Lstat(dir)
+		if (isNew && (access.Op == tool.Delete || p.isPartOf(maker)) || os.IsNotExist(err)) &&
 			!s.blocksAccess(classify.Access{Op: tool.Move, Tree: true, Path: dir}) {
 			return true
 		}

@@ -119,6 +119,20 @@ func (p process) lineage() iter.Seq[process] {
 	}
 }
 
+// isPartOf reports whether the process is the other one, or a fork of it that runs the same program.
+func (p process) isPartOf(other process) bool {
+	program, whole := p.tool(), other.leader()
+	for ancestor := range p.lineage() {
+		if ancestor.tool() != program {
+			break
+		}
+		if ancestor == whole {
+			return true
+		}
+	}
+	return false
+}
+
 // file returns a copy of one of the process's file descriptors.
 func (p process) file(fd int) (int, error) {
 	handle, err := unix.PidfdOpen(int(p.leader()), 0)

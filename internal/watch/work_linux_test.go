@@ -43,8 +43,10 @@ func TestCopiesAndFixtures(t *testing.T) {
 		w.write(w.work+"/app/deploy/.env.production", "A=1\n", 0o644)
 		w.write(w.work+"/app/fixtures/.ssh/id_rsa", keyText, 0o600)
 		w.write(w.work+"/node_modules/sample/.env.production", "A=1\n", 0o644)
-		w.prepare(`mkdir -p new/.ssh ../other; echo key > new/.ssh/authorized_keys; tar cf keys.tar -C new .ssh; tar cf app.tar app`)
-		w.passes(`cp -a app copy; tar xf app.tar -C ../other; rm -r copy ../other/app; : > node_modules/sample/.env.production`)
+		w.prepare(`mkdir -p new/.ssh ../other; echo key > new/.ssh/authorized_keys; tar cf keys.tar -C new .ssh; tar cf app.tar app
+			tar cf one.tar app/deploy/.env.production`)
+		w.passes(`cp -a app copy; tar xf app.tar -C ../other; find copy ../other/app -delete
+			tar xf one.tar -C ../other; : > node_modules/sample/.env.production`)
 		w.stops("env.production.", `tar xf app.tar`)
 		w.stops("ssh.key.", `tar xf keys.tar -C ../other`)
 		w.stops("ssh.key.", `rm -r app`)
