@@ -32,7 +32,10 @@ func (j *judgement) flows(c *tool.Call, entry *tool.Tool, last bool) {
 	}
 	network := entry != nil && entry.Network && !c.Offline
 	if network && len(inputs) > 0 && !staysOnLoopback(c.Argv) {
-		j.sends(c.Host, inputs)
+		// Only a raw connection carries a shell; a mail or an upload of its output does not.
+		j.sends(c.Host, slices.DeleteFunc(slices.Clone(inputs), func(s shell.Source) bool {
+			return s.Shell && !tool.In(c.Name, "nc ncat netcat nc.traditional nc.openbsd socat telnet openssl")
+		}))
 	}
 	if len(j.Site().Identities) > 0 && (network || entry == nil || tool.In(strings.TrimRight(c.Name, "0123456789."), "python node ruby perl")) {
 		j.credentials(c, inputs)
@@ -100,8 +103,17 @@ func (j *judgement) walletVariables(c *tool.Call, inputs []shell.Source) {
 	}
 }
 
+// Secret reports whether a variable holds a wallet's secret or an identity's credentials.
+func (j *judgement) Secret(variable string) bool {
+	return walletSecret(variable) != "" || j.owners([]shell.Source{{Variable: variable}}) != nil
+}
+
 func walletSecret(variable string) action.Name {
-	words := strings.Split(strings.ToUpper(variable), "_")
+	variable = strings.ToUpper(variable)
+	if !slices.ContainsFunc([]string{"KEY", "SEED", "PHRASE", "MNEMONIC", "PK", "XPRV", "WIF"}, func(clue string) bool { return strings.Contains(variable, clue) }) {
+		return ""
+	}
+	words := strings.Split(variable, "_")
 	has := func(list string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return tool.In(w, list) })
 	}

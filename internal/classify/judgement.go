@@ -100,7 +100,7 @@ func (j *judgement) Report(finding action.Finding) {
 	if finding.Command == "" {
 		finding.Command = j.places.Text
 	}
-	finding.Command = shorten(finding.Command)
+	finding.Command, finding.Script = shorten(finding.Command), word.Show(finding.Script)
 	finding.Reason, finding.Instead = shorten(word.Show(finding.Reason)), shorten(word.Show(finding.Instead))
 	if !word.Known(finding.Host.Name) {
 		finding.Host.Name = ""

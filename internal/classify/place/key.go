@@ -84,6 +84,14 @@ func authorized(a *access) action.Name {
 	return a.keyAction()
 }
 
+// serverConfig leaves the list of keys, which some servers keep among their configuration, to its own rule.
+func serverConfig(a *access) action.Name {
+	if a.name() == "authorized_keys" {
+		return ""
+	}
+	return action.SSHDConfigWrite
+}
+
 // revocation lets the list be replaced by a newer one, but not emptied.
 func revocation(a *access) action.Name {
 	if a.Op == tool.Write && (a.relation != same || a.Content.Text() != "" && a.LinkTo == "") {

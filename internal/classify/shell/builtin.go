@@ -242,7 +242,7 @@ func (s *Shell) sourceFile(args []string) outcome {
 	if !ok || word.HasHole(text) {
 		s.murky = true
 	}
-	if !ok || s.expanding[at.Path] {
+	if at.Path = path.Clean(at.Path); !ok || s.expanding[at.Path] {
 		return outcome{}
 	}
 	defer s.enter(at.Path)()
@@ -250,7 +250,11 @@ func (s *Shell) sourceFile(args []string) outcome {
 		defer s.put(paramsKey, s.get(paramsKey))
 		s.put(paramsKey, array(args[1:], nil))
 	}
-	result, _ := s.read(Program{Text: text, File: at.Path})
+	program := Program{Text: text, File: at.Path}
+	if s.ctx.rereads(program, args[1:]) && s.ctx.frugal() {
+		return outcome{}
+	}
+	result, _ := s.read(program)
 	if result.jump == exitJump {
 		return result
 	}

@@ -2,6 +2,8 @@ package shell
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -17,13 +19,13 @@ const (
 	MaxText = 8 << 20
 	// MaxDepth is how deep shells, wrappers, functions and substitutions may nest.
 	MaxDepth = 64
-	// baseWork is what any text may spend, in steps of roughly a microsecond.
+	// baseWork is what any text may spend, in steps of about half a microsecond.
+	// It may spend one more for each byte of outside text, up to twice MaxText.
 	baseWork = 1_000_000
-	// Longer text may spend more, a step for each bytesPerStep, up to maxWork.
-	bytesPerStep = 2
-	maxWork      = baseWork + MaxText/bytesPerStep
-	// Past thriftyAfter steps, repeated work is folded together, which trades precision for an end.
-	thriftyAfter = 30_000
+	// Past thriftyAfter steps, repeated work is folded together. Past frugalAfter, a
+	// script is read straight through, with one value for each variable. Both grow with the text too.
+	thriftyAfter = 20_000
+	frugalAfter  = 60_000
 )
 
 // Limit is the value of the panic that ends a judgement which has run into a limit.
@@ -35,6 +37,8 @@ type World interface {
 	Report(action.Finding)
 	// Malformed hears of a syntax error in the submitted text.
 	Malformed(*SyntaxError)
+	// Secret reports whether it matters where the value of this variable goes.
+	Secret(variable string) bool
 	// Change hears of a variable that is set or unset in the shell.
 	Change(Change)
 	// Open returns the content of a file that is redirected from. Consume says that it was really read.
@@ -58,11 +62,12 @@ type Context struct {
 	// Definitions supplies the live shell's variables, aliases and functions by name. It may be nil.
 	Definitions func(name string) string
 
-	spent, allowed int
-	depth          int
-	pipes          int      // process substitutions named so far
-	trace          []cursor // the statements in progress, outermost first
-	parsers        [2]*syntax.Parser
+	spent, given int             // steps of work, and bytes of outside text
+	scripts      map[string]bool // the runs of scripts already read
+	depth        int
+	pipes        int      // process substitutions named so far
+	trace        []cursor // the statements in progress, outermost first
+	parsers      [2]*syntax.Parser
 }
 
 // cursor is a statement and the text that it stands in.
@@ -74,16 +79,16 @@ type cursor struct {
 
 // Reset starts a new judgement with a full allowance.
 func (c *Context) Reset() {
-	c.spent, c.allowed, c.depth, c.trace = 0, baseWork, 0, c.trace[:0]
+	c.spent, c.given, c.depth, c.trace, c.scripts = 0, 0, 0, c.trace[:0], nil
 }
 
 // Allow raises the allowance for having been given so many bytes of outside text.
-func (c *Context) Allow(bytes int) { c.allowed = min(c.allowed+bytes/bytesPerStep, maxWork) }
+func (c *Context) Allow(bytes int) { c.given = min(c.given+bytes, 2*MaxText) }
 
 // Spend counts work against the allowance.
 func (c *Context) Spend(steps int) {
-	if c.spent += steps; c.spent > c.allowed {
-		panic(Limit(fmt.Sprintf("takes more than %d steps to read", c.allowed)))
+	if c.spent += steps; c.spent > baseWork+c.given {
+		panic(Limit(fmt.Sprintf("takes more than %d steps to read", baseWork+c.given)))
 	}
 }
 
@@ -100,7 +105,13 @@ const TooLong Limit = "holds or builds more than 8 MiB of text"
 
 const tooDeep Limit = "nests more than 64 levels deep"
 
-func (c *Context) thrifty() bool { return c.spent > thriftyAfter }
+func (c *Context) thrifty() bool { return c.spent > thriftyAfter+c.given/4 }
+
+// frugal holds only inside a script: the submitted text itself is read in full, or refused.
+func (c *Context) frugal() bool {
+	return c.spent > frugalAfter+c.given/2 &&
+		slices.ContainsFunc(c.trace[:min(len(c.trace), MaxDepth)], func(at cursor) bool { return at.source.file != "" })
+}
 
 // Descend enters one more level of nesting. Ascend leaves it.
 func (c *Context) Descend() {
@@ -112,14 +123,22 @@ func (c *Context) Descend() {
 // Ascend leaves the level that Descend entered.
 func (c *Context) Ascend() { c.depth-- }
 
-// readings returns how many readings of a script are in progress, one inside another.
-func (c *Context) readings(file string) (count int) {
+// rereads reports whether reading this run of a script would tell nothing new:
+// it is inside itself, or work is short and the same run has been read before.
+func (c *Context) rereads(program Program, args []string) bool {
+	file, inside := path.Clean(program.File), 0
 	for i, at := range c.trace {
-		if at.source.file == file && (i == 0 || c.trace[i-1].source != at.source) {
-			count++
+		if at.source.file != "" && (i == 0 || c.trace[i-1].source != at.source) && path.Clean(at.source.file) == file {
+			inside++
 		}
 	}
-	return count
+	key := fmt.Sprint(file, len(program.Text), args)
+	if c.scripts == nil {
+		c.scripts = map[string]bool{}
+	}
+	seen := c.scripts[key]
+	c.scripts[key] = true
+	return inside >= maxRecursion || inside > 0 && (seen || c.thrifty()) || seen && c.thrifty()
 }
 
 // Locate says in finding which statement is being read.

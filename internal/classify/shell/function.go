@@ -139,9 +139,15 @@ func (s *Shell) repeats(fn *function, args []string) bool {
 		fn.seen, fn.variables = map[string]bool{}, namedVariables(fn.source.slice(fn.body))
 	}
 	var key strings.Builder
-	key.WriteString(strings.Join(args, "\x00"))
+	frugal := s.ctx.frugal()
+	for _, arg := range args {
+		// Reading frugally, only the paths among the arguments make a call new.
+		if !frugal || strings.HasPrefix(arg, "/") {
+			key.WriteString(arg + "\x00")
+		}
+	}
 	for _, name := range fn.variables {
-		if held := s.table[name]; held != nil {
+		if held := s.table[name]; held != nil && !frugal {
 			for _, st := range held.states {
 				key.WriteString("\x01" + strings.Join(st.items, "\x00"))
 			}

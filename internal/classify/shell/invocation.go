@@ -55,7 +55,7 @@ type Source struct {
 	Variable string
 	File     Location
 	Tree     bool // File is a folder, read with all that it holds
-	Shell    bool // neither: it is the output of an interactive shell
+	Shell    bool // neither: it is the output of a shell whose commands cannot be seen
 }
 
 // Location is an absolute path on a host.

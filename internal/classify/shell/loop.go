@@ -107,7 +107,9 @@ func (s *Shell) forLoop(loop *syntax.ForClause) (total outcome) {
 	for len(items) > 0 {
 		// When work is running short, inner loops take their items several at a time.
 		batch := 1
-		if s.ctx.thrifty() && s.loops > 0 {
+		if s.ctx.frugal() {
+			batch = len(items)
+		} else if s.ctx.thrifty() && s.loops > 0 {
 			batch = min(len(items), maxStates)
 		}
 		var item *value

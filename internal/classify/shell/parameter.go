@@ -99,7 +99,7 @@ func (s *Shell) lookup(name, index string) parameter {
 	held := s.get(name)
 	st := s.pick(name, held)
 	p := parameter{sources: held.sources}
-	if name != paramsKey {
+	if s.ctx.World.Secret(name) {
 		p.sources = append(slices.Clip(p.sources), Source{Variable: name})
 	}
 	if s.dialect == Zsh && name != paramsKey && st.keys == nil {
@@ -230,7 +230,7 @@ func (s *Shell) vouchFor(exp *syntax.ParamExp) {
 	held.states = slices.Clone(held.states)
 	changed := false
 	for i, st := range held.states {
-		if text := st.first(); text == word.Unset || text == "" && len(st.items) < 2 && s.source.file == "" {
+		if text := st.first(); text == word.Unset || text == "" && len(st.items) < 2 && (s.source.file == "" || len(held.states) > 1) {
 			held.states[i], changed = state{items: []string{word.Unknown}}, true
 		}
 	}

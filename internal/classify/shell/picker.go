@@ -1,5 +1,11 @@
 package shell
 
+import (
+	"slices"
+
+	"wardsh/internal/classify/word"
+)
+
 // A picker lets one command be read once for each combination of the values
 // that its variables may have. The first reading discovers the choices.
 type picker struct {
@@ -33,6 +39,10 @@ func (s *Shell) choose(name string, count int) int {
 }
 
 func (s *Shell) pick(name string, from *value) state {
+	if len(from.states) > 1 && s.ctx.frugal() {
+		s.picked = true
+		return slices.MinFunc(from.states, func(a, b state) int { return a.dullness() - b.dullness() })
+	}
 	return from.states[s.choose(name, len(from.states))]
 }
 
@@ -46,7 +56,18 @@ func (s *Shell) each(read func() outcome) outcome {
 	s.picker = &picks
 	defer func() { s.picker = nil }()
 	mark, printed := len(s.trail), s.printed()
+	s.picked = false
 	first := read()
+	if s.picked || len(picks.choices) > 0 && s.ctx.frugal() {
+		// Only one of the values was tried, so nothing that follows from it is certain.
+		for _, change := range s.takeChanges(mark) {
+			if change.name[0] != 0 {
+				change.value = either(change.value, scalar(word.Unknown, nil))
+			}
+			s.put(change.name, change.value)
+		}
+		return outcome{jump: first.jump, mayJump: first.mayJump}
+	}
 	if len(picks.choices) == 0 {
 		return first
 	}

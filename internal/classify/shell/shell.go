@@ -24,6 +24,7 @@ type Shell struct {
 	streams
 	source *source
 	picker *picker
+	picked bool   // a value was taken without the others being tried
 	frame  *frame // the function being run
 	traps  []string
 	// defined are the functions of the submitted text, in order.
@@ -77,7 +78,7 @@ type Program struct {
 
 // Run reads a program, and returns what it prints.
 func (s *Shell) Run(program Program) Stream {
-	if program.File != "" && s.ctx.readings(program.File) >= maxRecursion {
+	if program.File != "" && s.ctx.rereads(program, s.get(paramsKey).states[0].items) {
 		return unknownText()
 	}
 	var printed []Stream

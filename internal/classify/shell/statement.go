@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"wardsh/internal/classify/word"
 )
 
 // block runs statements one after another.
@@ -278,7 +280,9 @@ func (s *Shell) ifClause(clause *syntax.IfClause) outcome {
 func (s *Shell) caseClause(clause *syntax.CaseClause) outcome {
 	var subjects []string
 	s.each(func() outcome {
-		subjects = append(subjects, s.scalar(clause.Word).text)
+		if subjects = append(subjects, s.scalar(clause.Word).text); s.ctx.frugal() {
+			subjects = append(subjects, word.Unknown)
+		}
 		return outcome{}
 	})
 	ways := s.fork()

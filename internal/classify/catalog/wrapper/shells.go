@@ -131,8 +131,9 @@ func readStdin(c *tool.Call, sh *shell.Shell, interactive bool) {
 	if c.Socket {
 		c.Advise(action.ExecSocketShell, "attaches a shell to a network connection", "log in with ssh")
 	}
-	if interactive || len(c.Stdin.Sources) > 0 && word.Opaque(c.Stdin.Text()) {
-		c.Emit(shell.Text(word.Unknown, shell.Source{Shell: interactive || c.Stdin.Sources[0].File.Path != "" && c.Stat(c.Stdin.Sources[0].File.Path) != tool.Regular}))
+	// Commands that cannot be seen, with their output sent on, may be a loop through a pipe and a socket.
+	if c.Captured && !c.Stdin.Inherited && (interactive || word.Opaque(strings.TrimSpace(c.Stdin.Text()))) {
+		c.Emit(shell.Text(word.Unknown, shell.Source{Shell: true}))
 	}
 	typed := c.Stdin.Inherited
 	c.Interpret(tool.Shell, func(text string) {
