@@ -102,14 +102,14 @@ func Script(scene Scene, path string) Result {
 	j := newJudgement(scene)
 	return j.run(path, func() {
 		at := j.files.resolve(j.start().At(word.Clean(path)), true)
-		text, ok := j.files.read(at.Path, shell.MaxText+1)
+		text, ok := j.files.whole(at.Path)
 		if !ok {
 			j.Report(action.Finding{Action: action.GuardUnreadable, Reason: "is not a plain file that can be read before it runs", Instead: "pass the script on stdin"})
 			return
 		}
 		j.result.Scripts, j.places.Text = []string{at.Path}, text
 		j.Allow(len(text))
-		j.shell().Run(shell.Program{Text: word.Clean(text), File: at.Path, Submitted: true, Thorough: scene.Args == nil})
+		j.shell().Run(shell.Program{Text: text, File: at.Path, Submitted: true, Thorough: scene.Args == nil})
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 type disk struct {
 	spend func(steps int)
 	seen  map[string]entry
+	texts map[string]string
 }
 
 // entry is what is at a path, without following a link there.
@@ -79,6 +80,36 @@ func (d *disk) read(name string, limit int) (string, bool) {
 	n, _ := io.ReadFull(rawFile(descriptor), content)
 	d.spend(4*syscallWork + n/256)
 	return string(content[:n]), true
+}
+
+// maxPayload is how far a file is read past its first NUL. What follows is data, such as an installer's archive.
+const maxPayload = 64 << 10
+
+// whole returns a file's content as a word. What is not read of it is a hole.
+func (d *disk) whole(name string) (text string, ok bool) {
+	if text, ok = d.texts[name]; ok {
+		return text, true
+	}
+	const firstLook = 4 * maxPayload
+	if text, ok = d.read(name, firstLook); !ok {
+		return word.Unknown, false
+	}
+	cut := len(text) == firstLook
+	if cut && !strings.Contains(text[:firstLook-maxPayload], "\x00") {
+		text, _ = d.read(name, shell.MaxText+1)
+		cut = len(text) > shell.MaxText
+	}
+	if nul := strings.IndexByte(text, 0); nul >= 0 && nul+maxPayload < len(text) {
+		text, cut = text[:nul+maxPayload], true
+	}
+	if text = word.Clean(text); cut {
+		text += "\n" + word.Decoded
+	}
+	if d.texts == nil {
+		d.texts = map[string]string{}
+	}
+	d.texts[name] = text
+	return text, true
 }
 
 // rawFile reads a descriptor without the poller that os.File would start, which costs more than the read.

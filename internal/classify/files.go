@@ -181,11 +181,8 @@ func (f *files) text(at shell.Location) string {
 	if !visible(at) {
 		return word.Unknown
 	}
-	text, ok := f.read(at.Path, shell.MaxText+1)
-	if !ok || len(text) > shell.MaxText {
-		return word.Clean(text) + word.Unknown
-	}
-	return word.Clean(text)
+	text, _ := f.whole(at.Path)
+	return text
 }
 
 func (f *files) joined(pattern shell.Location) string {

@@ -105,7 +105,7 @@ func (j *judgement) walletVariables(c *tool.Call, inputs []shell.Source) {
 
 // Secret reports whether a variable holds a wallet's secret or an identity's credentials.
 func (j *judgement) Secret(variable string) bool {
-	return walletSecret(variable) != "" || j.owners([]shell.Source{{Variable: variable}}) != nil
+	return variable == shell.AllVariables || walletSecret(variable) != "" || j.owners([]shell.Source{{Variable: variable}}) != nil
 }
 
 func walletSecret(variable string) action.Name {

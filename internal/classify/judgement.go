@@ -39,7 +39,7 @@ func newJudgement(scene Scene) *judgement {
 		scene.Site = &action.Site{}
 	}
 	j := &judgement{scene: scene, env: shell.ListEnv(scene.Env)}
-	j.World, j.Definitions, j.files.spend = j, scene.Definitions, j.Spend
+	j.World, j.Definitions = j, scene.Definitions
 	j.places = place.Judge{Site: scene.Site, Files: &j.files}
 	if home := path.Clean(j.env.Get("HOME")); strings.HasPrefix(home, "/") && home != "/" && home != "/tmp" {
 		j.places.Home = home
@@ -61,7 +61,7 @@ func (j *judgement) start() *shell.Invocation {
 
 // run does the work of one judgement. What cannot be finished is a finding, never a crash.
 func (j *judgement) run(text string, work func()) (result Result) {
-	j.result, j.reported, j.running, j.globbed, j.files.seen = Result{}, nil, nil, 0, nil
+	j.result, j.reported, j.running, j.globbed, j.files.disk = Result{}, nil, nil, 0, disk{spend: j.Spend}
 	j.places.Text = text
 	j.Reset()
 	j.Allow(len(text))

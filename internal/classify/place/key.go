@@ -86,7 +86,7 @@ func authorized(a *access) action.Name {
 
 // serverConfig leaves the list of keys, which some servers keep among their configuration, to its own rule.
 func serverConfig(a *access) action.Name {
-	if a.name() == "authorized_keys" {
+	if a.name() == "authorized_keys" || a.Op == tool.Create && (a.Tree || a.relation != same) {
 		return ""
 	}
 	return action.SSHDConfigWrite

@@ -42,7 +42,7 @@ var places = []place{
 
 	{patterns: `**/etc/ssh/sshd_config **/etc/ssh/sshd_config.d/** **/programdata/ssh/sshd_config **/programdata/ssh/sshd_config.d/**
 		**/etc/config/ssh/sshd_config /etc/config/ssh/** /conf/sshd/** **/etc/dropbear/**`,
-		ops: changes, does: action.SSHDConfigWrite, what: "the SSH server's configuration", instead: operatorsJob, own: true, refine: serverConfig},
+		ops: changes | tool.Create, does: action.SSHDConfigWrite, what: "the SSH server's configuration", instead: operatorsJob, own: true, refine: serverConfig},
 	{patterns: `**/etc/sshd_extra /etc/sshd_config **/etc/default|config|conf.d|sysconfig/dropbear`,
 		ops: changes, does: action.SSHDConfigWrite, what: "the SSH server's configuration", instead: operatorsJob},
 

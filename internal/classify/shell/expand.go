@@ -333,7 +333,7 @@ func (s *Shell) substitute(substitution *syntax.CmdSubst) expansion {
 	s.blurred = false
 	output := s.capture(func() { s.subshell(func() outcome { return s.block(stmts) }) })
 	text := strings.TrimRight(output.Text(), "\n")
-	if len(text) > MaxText && len(output.Sources) > 0 && word.HasHole(text[MaxText:]) {
+	if len(text) > MaxText && len(output.Sources) > 0 && strings.HasSuffix(text, word.Decoded) {
 		text = word.Decoded // a large file: fine as data, but not to be run unread
 	}
 	s.ctx.spendOn(text)

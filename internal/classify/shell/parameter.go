@@ -99,7 +99,7 @@ func (s *Shell) lookup(name, index string) parameter {
 	held := s.get(name)
 	st := s.pick(name, held)
 	p := parameter{sources: held.sources}
-	if s.ctx.World.Secret(name) {
+	if name != paramsKey {
 		p.sources = append(slices.Clip(p.sources), Source{Variable: name})
 	}
 	if s.dialect == Zsh && name != paramsKey && st.keys == nil {

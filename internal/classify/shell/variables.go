@@ -251,6 +251,11 @@ func (s *Shell) set(name string, to *value) {
 		old = &value{exported: inherited}
 	}
 	assigned := *to
+	// A value remembers only the origins that matter, or a long script would drag them all along.
+	mundane := func(source Source) bool { return source.Variable != "" && !s.ctx.World.Secret(source.Variable) }
+	if slices.ContainsFunc(to.sources, mundane) {
+		assigned.sources = slices.DeleteFunc(slices.Clone(to.sources), mundane)
+	}
 	assigned.exported, assigned.integer = to.exported || old.exported || s.table[allExportKey] != nil, to.integer || old.integer
 	for _, st := range assigned.states {
 		s.ctx.spendOn(st.first())
