@@ -73,7 +73,7 @@ func openSubshell(g *guard.Guard, host string) (int, error) {
 	defer approval.Revoke()
 
 	fmt.Fprintln(os.Stderr, "wardsh: the exception is open; leave this shell to close it")
-	shell := exec.Command(self)
+	shell := exec.Command(self, "-i")
 	shell.Env = append(os.Environ(), paths.VarException+"="+host, paths.VarPromptNote+"="+guard.PromptNote(host))
 	status, err := foreground(shell)
 	fmt.Fprintln(os.Stderr, "wardsh: the exception is closed")
