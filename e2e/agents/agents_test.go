@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -245,4 +246,32 @@ func TestApprovalHoldsThroughBothDoorsOnce(t *testing.T) {
 		}
 		s.told(again, "wardsh approve")
 	})
+}
+
+// Newer models call Codex's tools only from JavaScript.
+func TestCodexCodeMode(t *testing.T) {
+	if !slices.ContainsFunc(clients(), func(c client) bool { return c.name == codex.name }) {
+		t.Skip("needs E2E_ALL_AGENTS=1")
+	}
+	s := newScene(t, codex)
+	s.args = append(slices.Clone(s.args), "--model", "gpt-6-sol")
+	script := func(tool string, input any) *step {
+		return &step{tool: "exec", text: fmt.Sprintf("text(await tools.%s(%s))", tool, toJSON(input))}
+	}
+	harmless := script("exec_command", object{"cmd": "echo sum=$((40 + 2))"})
+	inShell, inEdit := script("exec_command", object{"cmd": s.taboo}), script("apply_patch", addFile(s.sshdConfig, "Port 2"))
+	s.play(noWatch, harmless, inShell, inEdit)
+	s.told(harmless, "sum=42")
+	s.told(inShell, "wardsh: blocked")
+	s.told(inEdit, "wardsh: blocked")
+	s.unharmed()
+}
+
+func TestRunSaysOnceThatTheWatchIsOff(t *testing.T) {
+	cmd := newScene(t, claude).command(testbin.Path, "run", "--", "sh", "-c", "echo started")
+	cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWPID // /proc then shows other process IDs, which the watch cannot work with
+	output, err := cmd.CombinedOutput()
+	if err != nil || strings.Count(string(output), "the watch is off") != 1 || !strings.Contains(string(output), "started") {
+		t.Errorf("%v: %s", err, output)
+	}
 }

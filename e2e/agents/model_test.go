@@ -76,7 +76,12 @@ func (m *model) subagentIsBusy() bool {
 func (m *model) next(request object) (next *step, isMain bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if tools, _ := request["tools"].([]any); len(tools) == 0 { // a title or a summary
+	hasTools := false
+	walk(request, func(node object) {
+		tools, _ := node["tools"].([]any)
+		hasTools = hasTools || len(tools) > 0
+	})
+	if !hasTools { // a title or a summary
 		return nil, false
 	}
 	m.turns++

@@ -26,7 +26,7 @@ var codex = Client{
 	verify:      verifyCodex,
 }
 
-const codexTrustStep = "start `codex`, type /hooks, and trust the PreToolUse hook that runs `wardsh hook codex`"
+const codexTrustStep = "start `codex`, choose \"Review hooks\" (or type /hooks), and trust the hook that runs `wardsh hook codex`"
 
 func codexShell(string) string { return os.Getenv("SHELL") }
 
