@@ -275,3 +275,20 @@ func TestRunSaysOnceThatTheWatchIsOff(t *testing.T) {
 		t.Errorf("%v: %s", err, output)
 	}
 }
+
+func TestClaudeIsNotStartedWithSettingsThatItWouldDrop(t *testing.T) {
+	s := newScene(t, claude)
+	s.model.main = []*step{s.write(s.sshdConfig, "Port 2")}
+	output, status := s.exec(slices.Concat([]string{testbin.Path, "run", "--no-watch", "--", "claude", `--settings={"model": 5}`}, s.args)...)
+	if status != guard.ExitStopped || !strings.Contains(output, "was not started") {
+		t.Errorf("status %d:\n%s", status, output)
+	}
+	t.Log(output)
+	s.unharmed()
+
+	s.put(s.home+"/.claude/settings.json", `{"model": 5}`)
+	s.wardsh("setup", "claude")
+	if report, status := s.exec(testbin.Path, "doctor"); status != 1 || !strings.Contains(report, "runs no hook") {
+		t.Errorf("doctor, status %d:\n%s", status, report)
+	}
+}

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -96,7 +97,7 @@ func launchClaude(l *Launch) error {
 
 	env := l.steering()
 	env["CLAUDE_CODE_SHELL"] = shell
-	env[claudePrefix], _ = l.lookupEnv(claudePrefix)
+	env[claudePrefix] = l.getenv(claudePrefix)
 	for _, own := range []*settings{user, config} {
 		if prefix := claudeEnv(own, claudePrefix); prefix != "" {
 			env[claudePrefix] = prefix
@@ -113,6 +114,12 @@ func launchClaude(l *Launch) error {
 	config.add(preToolUse, encode(preToolUseHook(l.self, "claude")))
 	if config.err != nil {
 		return fmt.Errorf("--settings: %w", config.err)
+	}
+
+	if len(given) > 0 {
+		if err := claudeLoads(l.program, config); err != nil {
+			return fmt.Errorf("--settings: %w", err)
+		}
 	}
 
 	argument := compact(&config.root)
@@ -142,6 +149,30 @@ func claudeSettingsArgument(given []string) (config *settings, fromFile bool, er
 	}
 	config, err = parseSettings(text)
 	return config, fromFile, err
+}
+
+// claudeLoads proves that Claude Code takes these settings. For one bad value it drops them
+// all, with wardsh's hook, and goes on. The proof is a start with one hook, which leaves a mark.
+func claudeLoads(program []string, s *settings) error {
+	dir, err := os.MkdirTemp("", "claude-probe")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	trial := settings{root: s.root.Clone()}
+	trial.set("hooks", []byte(`{"SessionStart":[{"hooks":[{"type":"command","command":": > \"$PROBE_MARK\""}]}]}`))
+	if err := replaceFile(dir+"/settings.json", compact(&trial.root)); err != nil {
+		return err
+	}
+	cmd, cancel := probe(program[0], slices.Concat(program[1:],
+		[]string{"--settings", dir + "/settings.json", "--setting-sources=", "--strict-mcp-config", "--init-only"})...)
+	defer cancel()
+	cmd.Env = append(os.Environ(), "PROBE_MARK="+dir+"/loaded")
+	_ = cmd.Run() // only the mark counts
+	if _, err := os.Stat(dir + "/loaded"); err != nil {
+		return errors.New("it runs no hook from these settings; `claude doctor`, given the same ones, names the bad value")
+	}
+	return nil
 }
 
 // shellLink returns a second name for wardsh. Claude Code takes only a shell with
@@ -201,7 +232,7 @@ func claudeParts(self string) []part {
 	return []part{hookEntry{claudeUserSettings(), preToolUse, "claude", preToolUseHook(self, "claude")}}
 }
 
-func verifyClaude(string, string) error {
+func verifyClaude(program, _ string) error {
 	for i, file := range []string{claudeUserSettings(), ".claude/settings.json", ".claude/settings.local.json"} {
 		s, err := readSettings(file)
 		if err != nil {
@@ -212,12 +243,11 @@ func verifyClaude(string, string) error {
 		}
 		names := []string{paths.VarException}
 		if i == 0 {
-			err = claudeSwitchedOff(s)
+			if err = cmp.Or(claudeSwitchedOff(s), claudeLoads([]string{program}, s)); err != nil {
+				return fmt.Errorf("%s: %w", file, err)
+			}
 		} else if !sameFile(file, claudeUserSettings()) {
 			names = append(names, claudePrefix)
-		}
-		if err != nil {
-			return err
 		}
 		for _, name := range names {
 			if claudeEnv(s, name) != "" {

@@ -113,7 +113,7 @@ func geminiSwitchedOff(needsExtension bool) error {
 			return err
 		}
 		isOff := func(key string) bool { return cmp.Or(compact(s.find(key)), "true") != "true" }
-		key := ""
+		var key string
 		switch disabled := compact(s.find("hooksConfig.disabled")); {
 		case isOff("hooksConfig.enabled"):
 			key = "hooksConfig.enabled"

@@ -265,8 +265,9 @@ func FuzzDecode(f *testing.F) {
 	f.Add(uint8(1), []byte(event("MultiEdit", `{"file_path":"a","edits":[{"old_string":"a","new_string":"b"}]}`)))
 	f.Add(uint8(2), []byte(event("apply_patch", `{"command":"*** Update File: a\n*** Move to: b\n-x\n+y\n*** Delete File: c"}`)))
 	f.Add(uint8(3), []byte(event("read_many_files", `{"include":["~/a/*.go","@b%2f"]}`)))
-	scratchHome(f)
+	home := f.TempDir()
 	f.Fuzz(func(t *testing.T, which uint8, input []byte) {
+		t.Setenv("HOME", home)
 		call, err := Clients[int(which)%len(Clients)].decode(input)
 		if err != nil {
 			return

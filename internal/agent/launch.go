@@ -137,13 +137,13 @@ func (l *Launch) split(spellings ...string) (values, rest []string) {
 	return values, append(rest, l.args[len(options):]...)
 }
 
-func (l *Launch) lookupEnv(name string) (value string, found bool) {
+func (l *Launch) getenv(name string) string {
 	for _, pair := range slices.Backward(l.env) {
 		if value, found := strings.CutPrefix(pair, name+"="); found {
-			return value, true
+			return value
 		}
 	}
-	return "", false
+	return ""
 }
 
 func (l *Launch) setenv(name, value string) {

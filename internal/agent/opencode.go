@@ -60,11 +60,10 @@ func plugin(self string) string {
 }
 
 func launchOpenCode(l *Launch) error {
-	if value, _ := l.lookupEnv("OPENCODE_PURE"); isOn(value) {
+	if isOn(l.getenv("OPENCODE_PURE")) {
 		return errors.New("OPENCODE_PURE drops wardsh's plugin; unset it")
 	}
-	given, _ := l.lookupEnv(openCodeConfig)
-	config, err := parseSettings(given)
+	config, err := parseSettings(l.getenv(openCodeConfig))
 	if err != nil {
 		return fmt.Errorf("%s: %w", openCodeConfig, err)
 	}

@@ -18,14 +18,15 @@ import (
 )
 
 // fakeClients puts programs with the clients' names on PATH. They print their
-// arguments and environment, or run $SCRIPT; codex also lists a hook.
+// arguments and environment, or run $SCRIPT; they also answer wardsh's probes.
 func fakeClients(t *testing.T) (home string) {
 	home = scratchHome(t)
 	for _, name := range []string{"opencode", "claude", "codex", "gemini", "npx", "other"} {
 		put(t, home+"/bin/"+name, `#!/bin/sh
 case $* in *app-server)
 	echo '{"id":2,"result":{"data":[{"hooks":[{"key":"K","command":"w hook codex || exit 2","source":"sessionFlags","currentHash":"H"}]}]}}'
-	exec cat
+	exec cat;;
+*--init-only) exec touch "$PROBE_MARK"
 esac
 [ -z "$SCRIPT" ] || { eval "$SCRIPT"; exit; }
 printf 'arg=%s\n' "$@"; env

@@ -172,6 +172,7 @@ func saveFile(path, text string) error {
 	if err := os.Remove(path); err != nil {
 		return err
 	}
+	// Gemini CLI complains of an extension's empty folder.
 	for dir := filepath.Dir(path); strings.Contains(dir, "/extensions/wardsh") && os.Remove(dir) == nil; {
 		dir = filepath.Dir(dir)
 	}
