@@ -83,8 +83,7 @@ func runElsewhere(p *program, c call) value {
 func (p *program) shell(command value) *shell.Invocation {
 	text := p.contentOf(command)
 	if word.Opaque(strings.TrimSpace(text)) {
-		// Inline code that connects somewhere and runs what it does not spell out runs what it receives.
-		p.opensShell = p.opensShell || p.script == ""
+		p.runsUnknown = true
 	} else if command.file == "" {
 		text = word.Fill(text, word.Unknown) // a downloaded part is data
 	}
@@ -176,18 +175,26 @@ func evaluate(p *program, c call) value {
 func download(*program, call) value { return value{text: word.Download} }
 
 func decode(_ *program, c call) value {
-	encoded, how := c.arg(0), c.arg(1).text
-	decoder := base64.StdEncoding.DecodeString
-	switch {
-	case how == "hex" || c.tree:
-		decoder = hex.DecodeString
-	case c.builds && how != "base64":
-		return encoded
+	return decoded(base64.StdEncoding.DecodeString(c.arg(0).String()))
+}
+
+func decodeHex(_ *program, c call) value { return decoded(hex.DecodeString(c.arg(0).String())) }
+
+func decoded(text []byte, err error) value {
+	if err != nil {
+		return value{text: word.Decoded}
 	}
-	if text, err := decoder(encoded.String()); err == nil {
-		return str(word.Clean(string(text)))
+	return str(word.Clean(string(text)))
+}
+
+func buffer(p *program, c call) value {
+	switch c.arg(1).text {
+	case "base64":
+		return decode(p, c)
+	case "hex":
+		return decodeHex(p, c)
 	}
-	return value{text: word.Decoded}
+	return c.arg(0)
 }
 
 func connect(p *program, _ call) value {
@@ -250,58 +257,4 @@ func member(p *program, c call) value {
 		return value{}
 	}
 	return p.member(c.arg(0), c.arg(1).text)
-}
-
-// output is for functions that print. In awk, what follows may send the text elsewhere.
-func output(p *program, c call) value {
-	separator, end := "", "\n"
-	if p.juxtaposes || p.stringPrefixes || p.interpolation == "${" {
-		separator = " "
-	}
-	for _, arg := range c.args {
-		if arg.environment != "" && p.first("$"+arg.environment) {
-			p.World().Invoke(p.base.Child("printenv", arg.environment))
-		}
-	}
-	text := p.concat(separator, flatten(nil, c.args, 1)...)
-	if c.builds {
-		text, end = printf(p, c), ""
-	}
-	if len(c.args) == 0 {
-		text = value{}
-	}
-	switch handle := c.option("file"); {
-	case p.juxtaposes && p.accept("> >> | |&"):
-		redirection := p.peek(-1).text
-		p.apply(&builtin{do: redirect}, []value{str(redirection), p.joined(), str(text.String() + end)})
-	case handle.file != "":
-		p.affect(tool.Effect{Op: tool.Append, Content: p.written(text.String() + end)}, handle.file)
-	case p.Captured && text.isText():
-		p.printed = append(p.printed, shell.Text(text.text+end))
-	}
-	return value{}
-}
-
-func redirect(p *program, c call) value {
-	how, target, text := c.arg(0).text, c.arg(1), c.arg(2)
-	p.connects = p.connects || strings.HasPrefix(target.text, "/inet")
-	switch how {
-	case ">":
-		p.affect(tool.Effect{Op: tool.Write, Content: p.written(text.text)}, target.String())
-	case ">>":
-		p.affect(tool.Effect{Op: tool.Append, Content: p.written(text.text)}, target.String())
-	default:
-		text.key = "input"
-		runCommand(p, call{args: []value{target}, options: listOf(text)})
-	}
-	return value{}
-}
-
-// getline reads awk's "getline variable < file".
-func getline(p *program, c call) value {
-	p.assign(c.arg(0), value{})
-	if p.accept("<") {
-		p.affect(tool.Effect{Op: tool.Read}, p.operand().String())
-	}
-	return value{}
 }

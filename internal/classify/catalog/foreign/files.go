@@ -20,7 +20,7 @@ func (p *program) affect(effect tool.Effect, file string) {
 	}
 	p.touchesFiles = true
 	effect.Location = p.base.At(p.ExpandHome(file))
-	if word.Opaque(file) || p.script != "" && p.reportPlace(effect.Location) {
+	if word.Opaque(file) || p.script != "" && !isWide(effect.Path) && p.reportPlace(effect.Location) {
 		return
 	}
 	if effect.Op&(tool.Write|tool.Append|tool.Edit) != 0 && effect.Content.IsZero() {
@@ -28,7 +28,7 @@ func (p *program) affect(effect tool.Effect, file string) {
 	}
 	// A plain finding says more than "cannot be shown to be read-only", so it goes first.
 	p.Affect(effect)
-	if p.script == "" && p.first("@"+file) {
+	if p.script == "" && p.first("@"+effect.Path) {
 		p.places = append(p.places, effect.Location)
 	}
 }
@@ -125,7 +125,7 @@ func open(p *program, c call) value {
 	case strings.Contains(mode.text, "+") || strings.HasPrefix(mode.text, "c"):
 		c.op = tool.Edit
 	}
-	if result := touch(p, call{builtin: c.builtin, args: []value{str(file)}}); c.op == tool.Read {
+	if result := touch(p, call{builtin: c.builtin, args: []value{str(file), str(word.Unknown + "\n")}}); c.op == tool.Read {
 		return result
 	}
 	return value{file: file}

@@ -93,7 +93,7 @@ func (l launch) load(c *tool.Call, script string, args []string) (code, name str
 		return c.Content(script).Text(), ""
 	}
 	code, readable := c.World().Script(c.At(script))
-	if !readable && l.interpolation == "${" && path.Ext(script) == "" {
+	if !readable && l.arrows && path.Ext(script) == "" {
 		code, readable = c.World().Script(c.At(script + ".js"))
 	}
 	program, folder := path.Base(script), path.Base(path.Dir(script))
@@ -290,7 +290,7 @@ func runAwk(c *tool.Call) {
 	if len(l.inline)+len(scripts) == 0 && len(l.operands) > 0 {
 		l.inline, l.operands = l.operands[:1], l.operands[1:]
 	}
-	if slices.ContainsFunc(c.Values("i"), func(library string) bool { return tool.In(path.Base(library), "inplace inplace.awk") }) {
+	if strings.Contains(strings.Join(c.Values("i"), " "), "inplace") || strings.Contains(strings.Join(l.inline, " "), `@include "inplace`) {
 		l.filter = tool.Edit
 	}
 	for _, assignment := range append(c.Values("v"), l.operands...) {

@@ -38,6 +38,7 @@ type language struct {
 	semicolons           bool // a newline ends nothing
 	keywordArguments     bool // = in brackets assigns nothing
 	tuples               bool // a, b = c, d; and a function's body has no braces
+	arrows               bool // JavaScript: x => y, methods without a keyword, and `...` is a string
 	juxtaposes           bool // awk: values side by side are joined, and print redirects
 	words                bool // Tcl: a command is a row of words
 	embedded             bool // PHP: code stands between <?php and ?>
@@ -70,16 +71,16 @@ var python = language{
 		{do: transfer, op: tool.Read, tree: true, names: "shutil.copytree"},
 		{do: transfer, op: tool.Move, names: "shutil.move os.rename os.renames os.replace Path.rename Path.replace"},
 		{do: transfer, op: tool.Create, names: "os.symlink os.link"},
-		{do: resolvePath, builds: true, names: "path.join posixpath.join"},
-		{do: resolvePath, builds: true, kind: pathObject, names: ".Path .PurePath .PosixPath Path.joinpath"},
+		{do: resolvePath, names: "path.join posixpath.join"},
+		{do: resolvePath, kind: pathObject, names: ".Path .PurePath .PosixPath Path.joinpath"},
 		{do: home, kind: pathObject, names: "Path.home"},
-		{do: expandHome, builds: true, names: ".expanduser .expandvars"},
-		{do: glob, builds: true, names: "glob.glob glob.iglob Path.glob"},
-		{do: same, builds: true, names: "str list tuple sorted compile os.fspath .abspath .realpath .normpath Path.resolve Path.absolute Path.as_posix textwrap.dedent shlex.quote"},
-		{do: format, builds: true, names: "str.format"},
-		{do: split, builds: true, names: "shlex.split"},
+		{do: expandHome, names: ".expanduser .expandvars"},
+		{do: glob, names: "glob.glob glob.iglob Path.glob"},
+		{do: same, names: "str list tuple sorted compile os.fspath .abspath .realpath .normpath Path.resolve Path.absolute Path.as_posix textwrap.dedent shlex.quote"},
+		{do: format, names: "str.format"},
+		{do: split, names: "shlex.split"},
 		{do: decode, names: ".b64decode .decodebytes"},
-		{do: decode, tree: true, names: ".fromhex .unhexlify"},
+		{do: decodeHex, names: ".fromhex .unhexlify"},
 		{do: download, names: ".urlopen requests.get httpx.get"},
 		{do: connect, names: "socket.socket .create_connection"},
 		{do: getenv, names: "os.getenv environ.get environ.pop"},
@@ -97,9 +98,9 @@ var javascript = language{
 	title: "JavaScript", comments: []comment{{"//", "\n"}, {"/*", "*/"}, {"#!", "\n"}}, quotes: "'\"`", interpolating: "`", interpolation: "${", sigils: "$",
 	noise: "const let var await async new export", keywords: "if else while for of in as import from function return typeof case switch catch do",
 	members: ". ?.", concatenation: "+", arguments: "process.argv", firstArgument: 1,
-	oneLineStrings: true, regexes: true,
+	oneLineStrings: true, regexes: true, arrows: true,
 	builtins: []builtin{
-		{do: runCommand, names: "` exec child_process.exec shelljs.exec .execSync .execaCommand .execaCommandSync .doShellScript Deno.run"},
+		{do: runCommand, names: "` exec child_process.exec cp.exec shelljs.exec .execSync .execaCommand .execaCommandSync .doShellScript Deno.run"},
 		{do: runWords, names: "spawn child_process.spawn Bun.spawn pty.spawn .spawnSync .execFile .execFileSync .execa .execaSync Deno.Command"},
 		{do: evaluate, names: "eval Function vm.runInThisContext vm.runInNewContext"},
 		{do: require, names: "require import createRequire mainModule.require"},
@@ -114,11 +115,11 @@ var javascript = language{
 		{do: transfer, op: tool.Read, names: ".copyFile .copyFileSync .cpSync .copySync fs.cp promises.cp"},
 		{do: transfer, op: tool.Move, names: "fs.rename promises.rename Deno.rename .renameSync .moveSync"},
 		{do: transfer, op: tool.Create, names: ".symlink .symlinkSync .linkSync"},
-		{do: joinPath, builds: true, names: "path.join posix.join"},
-		{do: resolvePath, builds: true, names: "path.resolve"},
+		{do: joinPath, names: "path.join posix.join"},
+		{do: resolvePath, names: "path.resolve"},
 		{do: home, names: ".homedir"},
-		{do: same, builds: true, names: "String .promisify path.normalize"},
-		{do: decode, builds: true, names: "Buffer.from"},
+		{do: same, names: "String .promisify path.normalize"},
+		{do: buffer, names: "Buffer.from"},
 		{do: decode, names: "atob"},
 		{do: download, names: "fetch"},
 		{do: connect, names: "net.connect net.createConnection net.Socket Deno.connect"},
@@ -152,8 +153,8 @@ var perl = language{
 		{do: transfer, op: tool.Read, names: "copy cp Copy.copy"},
 		{do: transfer, op: tool.Move, names: "rename move mv Copy.move"},
 		{do: transfer, op: tool.Create, names: "symlink link"},
-		{do: joinPath, builds: true, names: ".catfile .catdir"},
-		{do: glob, builds: true, names: "glob"},
+		{do: joinPath, names: ".catfile .catdir"},
+		{do: glob, names: "glob"},
 		{do: shift, names: "shift"},
 		{do: decode, names: ".decode_base64"},
 		{do: download, names: "Simple.get"},
@@ -161,6 +162,7 @@ var perl = language{
 		{do: chdir, names: "chdir"},
 		{do: kill, names: "kill"},
 		{do: output, names: "print say"},
+		{do: ignore, names: "b c d e f l r s w x z"}, // the file tests
 	},
 }
 
@@ -187,11 +189,11 @@ var ruby = language{
 		{do: transfer, op: tool.Read, tree: true, names: ".cp_r"},
 		{do: transfer, op: tool.Move, names: "File.rename .mv FileUtils.move"},
 		{do: transfer, op: tool.Create, names: "File.symlink .ln_s .ln_sf"},
-		{do: joinPath, builds: true, names: "File.join"},
-		{do: resolvePath, builds: true, kind: pathObject, names: "Pathname Pathname.new Path.join"},
-		{do: expandHome, builds: true, names: ".expand_path"},
+		{do: joinPath, names: "File.join"},
+		{do: resolvePath, kind: pathObject, names: "Pathname Pathname.new Path.join"},
+		{do: expandHome, names: ".expand_path"},
 		{do: home, names: "Dir.home"},
-		{do: glob, builds: true, names: "Dir.glob"},
+		{do: glob, names: "Dir.glob"},
 		{do: decode, names: ".decode64"},
 		{do: download, names: "URI.open HTTP.get"},
 		{do: connect, names: "TCPSocket.new TCPSocket.open"},
@@ -222,10 +224,10 @@ var php = language{
 		{do: transfer, op: tool.Read, names: "copy"},
 		{do: transfer, op: tool.Move, names: "rename"},
 		{do: transfer, op: tool.Create, names: "symlink link"},
-		{do: allOf, builds: true, names: "array"},
-		{do: join, builds: true, names: "implode"},
-		{do: same, builds: true, names: "escapeshellarg escapeshellcmd trim realpath"},
-		{do: glob, builds: true, names: "glob"},
+		{do: allOf, names: "array"},
+		{do: join, names: "implode"},
+		{do: same, names: "escapeshellarg escapeshellcmd trim realpath"},
+		{do: glob, names: "glob"},
 		{do: decode, names: "base64_decode"},
 		{do: connect, names: "fsockopen stream_socket_client socket_create"},
 		{do: getenv, names: "getenv"},
@@ -262,9 +264,9 @@ var lua = language{
 		{do: touch, op: tool.Write, names: "io.output"},
 		{do: touch, op: tool.Delete, names: "os.remove"},
 		{do: transfer, op: tool.Move, names: "os.rename"},
-		{do: printf, builds: true, names: "string.format str.format"},
-		{do: join, builds: true, names: "table.concat"},
-		{do: same, builds: true, names: "assert ipairs pairs"},
+		{do: printf, names: "string.format str.format"},
+		{do: join, names: "table.concat"},
+		{do: same, names: "assert ipairs pairs"},
 		{do: connect, names: "socket.tcp socket.connect"},
 		{do: getenv, names: "os.getenv"},
 		{do: output, names: "print io.write"},
@@ -301,21 +303,22 @@ var tcl = language{
 
 // common holds what is spelled alike in several languages. "str." is any string, list or handle.
 var common = []builtin{
-	{do: same, builds: true, names: `str.strip str.rstrip str.trim str.chomp str.encode str.decode str.toString str.to_s str.freeze
+	{do: same, names: `str.strip str.rstrip str.trim str.chomp str.encode str.decode str.toString str.to_s str.freeze
 		str.read str.readline str.gets str.text str.content str.body str.stdout`},
-	{do: split, builds: true, names: "str.split qw"},
-	{do: join, builds: true, names: "str.join join"},
-	{do: replace, builds: true, names: "str.replace str.replaceAll str.gsub str.sub"},
-	{do: push, builds: true, names: "str.append str.extend str.push push"},
-	{do: allOf, builds: true, names: "str.concat"},
-	{do: printf, builds: true, names: "sprintf"},
-	{do: parent, builds: true, names: ".dirname Path.parent"},
-	{do: output, builds: true, names: "printf"},
+	{do: split, names: "str.split qw"},
+	{do: join, names: "str.join join"},
+	{do: replace, names: "str.replace str.replaceAll str.gsub str.sub"},
+	{do: push, names: "str.append str.extend str.push push"},
+	{do: allOf, names: "str.concat"},
+	{do: printf, names: "sprintf"},
+	{do: parent, names: ".dirname Path.parent"},
+	{do: outputFormatted, names: "printf"},
 	{do: send, names: "stdin.write stdin.end"},
 	{do: write, names: "str.write str.writelines str.puts"},
 	{do: systemCall, names: ".syscall"},
 	{do: ignore, names: `.write .puts .log .debug .info .warn .warning .error .exception .echo die .exit .startswith .endswith .startsWith .endsWith
-		.includes .test .match .search .basename .exists .existsSync .exist .isfile .isdir .is_file .is_dir .stat .statSync .disk_usage .statvfs`},
+		.includes .test .match .search .basename .exists .existsSync .exist .isfile .isdir .is_file .is_dir .stat .statSync .disk_usage .statvfs
+		re.sub re.compile re.findall re.fullmatch .index .length .strpos .str_contains .file_exists .ismount .realpath .lstat .assertEqual .add_argument`},
 }
 
 // ignore is for functions that only print, compare or look a path up.

@@ -216,7 +216,7 @@ func (l *lexer) word() {
 	switch {
 	case isDigit(text[0]):
 		l.emit(literal, text)
-	case text == "$" && l.interpolation == "${" && strings.HasPrefix(l.rest(), "`"):
+	case text == "$" && l.arrows && strings.HasPrefix(l.rest(), "`"):
 		l.emit(name, backticks)
 	case sigil && text[0] == '@':
 		l.emit(name, "$"+text[1:])
@@ -226,7 +226,7 @@ func (l *lexer) word() {
 	case text == "__END__" || text == "__DATA__":
 		l.at = len(l.src)
 	case tool.In(text, l.noise):
-	case tool.In(text, l.keywords):
+	case tool.In(text, l.keywords) && (text != "import" || !strings.HasPrefix(l.rest(), "(")):
 		l.emit(operator, text)
 	default:
 		l.emit(name, text)

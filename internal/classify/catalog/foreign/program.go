@@ -26,6 +26,9 @@ type program struct {
 	lastDefined string
 	deferred    []deferredCall
 	starImports []string
+	// branches counts the ifs and elses so far, and branchOf how many there were when a variable was set.
+	branches int
+	branchOf map[string]int
 	// element is what the callback about to be read will be given.
 	element value
 	tables  [2][]builtin
@@ -33,17 +36,6 @@ type program struct {
 	seen    map[string]bool
 
 	evidence
-}
-
-// evidence is what is weighed once all the code has been read.
-type evidence struct {
-	places       []shell.Location // named, or acted on
-	touchesFiles bool
-	setsGuard    bool // the text holds the name of the exception's variable
-	connects     bool
-	opensShell   bool
-	spawned      *shell.Invocation // the latest command
-	printed      []shell.Stream
 }
 
 // builtin says what some of a language's functions do.
@@ -54,8 +46,6 @@ type builtin struct {
 	op    tool.Op
 	kind  valueKind // pathObject for those that give one
 	tree  bool
-	// builds says that the arguments only go into the result.
-	builds bool
 }
 
 // call is one call of a builtin.
@@ -81,7 +71,7 @@ func newCall(b *builtin, values []value) call {
 		}
 	}
 	for _, v := range c.options.items {
-		if b != nil && tool.In(v.key, "args cmd command file path name filename src dst target") && !b.builds {
+		if b != nil && tool.In(v.key, "args cmd command file path name filename src dst target") {
 			v.key = ""
 			c.args = append(c.args, v)
 		}
@@ -108,6 +98,7 @@ func (l launch) start(c *tool.Call, script string, args []string) *program {
 	p := &program{
 		Call: c, language: l.language, script: script, base: c.Child(), tables: [...][]builtin{l.builtins, common},
 		scope: &scope{variables: map[string]value{}}, functions: map[string]function{}, found: map[string]*builtin{}, seen: map[string]bool{},
+		branchOf: map[string]int{},
 	}
 	if script != "" && c.Stdin.Inherited {
 		p.base.Stdin = shell.Text(word.Unknown)
@@ -116,7 +107,7 @@ func (l launch) start(c *tool.Call, script string, args []string) *program {
 	for _, variable := range strings.Fields(l.arguments) {
 		p.set(variable, listOf(append(make([]value, l.firstArgument), argv.items...)...))
 	}
-	if script != "" && l.language == &javascript {
+	if script != "" && l.arrows {
 		p.set("process.argv", listOf(append(make([]value, 2), argv.items...)...))
 	}
 	for _, variable := range strings.Fields(l.input) {
@@ -215,111 +206,22 @@ func (p *program) apply(b *builtin, args []value) value {
 	return p.each(args, func(args []value) value { return b.do(p, newCall(b, args)) })
 }
 
-// fileVerbs are parts of the names of functions that reach files.
-const fileVerbs = "open read write file load save dump remove delete unlink rename copy move trunc chmod chown link device disk mmap ioctl"
-
+// unknownCall notes a call of one of the program's own functions, or of a library's.
 func (p *program) unknownCall(callee value, args []value) {
-	if !slices.ContainsFunc(args, func(v value) bool { return v.kind != unknown }) {
-		return
-	}
-	receiver, method, qualified := strings.Cut(callee.ref, ".")
-	if !qualified {
-		method = receiver
-	}
-	if !qualified || tool.In(receiver, "self this $self $this cls") {
+	method := callee.ref[strings.LastIndexByte(callee.ref, '.')+1:]
+	_, own := p.functions[method]
+	if slices.ContainsFunc(args, func(v value) bool { return v.kind != unknown }) && callee.self == nil &&
+		(method == callee.ref || tool.In(strings.TrimSuffix(callee.ref, "."+method), "self this $self $this cls")) {
 		p.deferred = append(p.deferred, deferredCall{method, args})
 	}
 	for _, arg := range args {
-		if arg.variable != "" && arg.kind != list {
+		if arg.kind == unknown && tool.In(arg.ref, "os.system os.popen subprocess.run subprocess.call") {
+			p.runsUnknown = true
+		}
+		// Whatever takes a taboo place as an argument is taken to be a way to touch it.
+		if at, ok := p.placeOf(arg); ok && !own && callee.self == nil && !p.juxtaposes && (arg.key == "" || tool.In(arg.key, "path file filename device")) {
+			p.touchesFiles = p.touchesFiles || len(p.World().Probe(tool.Effect{Op: tool.Mention, Location: at})) > 0
 			p.name(arg)
 		}
 	}
-	named := slices.ContainsFunc(args, func(v value) bool { return v.kind == choice || strings.Contains(v.text, "/") })
-	if named && !p.touchesFiles && !p.juxtaposes {
-		spelled := strings.ToLower(callee.ref)
-		for verb := range strings.FieldsSeq(fileVerbs) {
-			p.touchesFiles = p.touchesFiles || strings.Contains(spelled, verb)
-		}
-	}
-}
-
-// note keeps a string that the program holds, unless it is only printed or handed to a known function.
-func (p *program) note(v value) {
-	if !p.quiet && v.variable == "" {
-		p.name(v)
-	}
-}
-
-// name keeps a string that reads as a path of its own.
-func (p *program) name(v value) {
-	if v.kind == choice {
-		for _, item := range v.items {
-			p.name(item)
-		}
-	}
-	text := strings.TrimPrefix(v.text, "file://")
-	if !v.isText() || len(text) < 3 || len(text) > maxEmbedded || strings.ContainsAny(text, "\n\t ") {
-		return
-	}
-	rooted := oneOf(text[0], `/~\`) || text[1] == ':' || word.Prefix(text) == "" && strings.Contains(text, "/")
-	if (rooted || strings.HasPrefix(text, ".ssh")) && p.first("@"+text) {
-		p.places = append(p.places, p.base.At(p.ExpandHome(text)))
-	}
-}
-
-// conclude weighs the evidence. args are those of the program's arguments whose use is not known.
-func (p *program) conclude(args []string) {
-	if p.connects && p.opensShell {
-		p.Advise(action.ExecSocketShell, "connects a shell to the network", "log in with ssh")
-	}
-	if p.Captured && len(p.printed) > 0 {
-		p.Emit(shell.Concat(append(p.printed, p.Opaque())...))
-	}
-	if !p.touchesFiles && p.script == "" {
-		return
-	}
-	p.Touch(tool.Mention, args...)
-	for _, place := range p.places {
-		if p.touchesFiles {
-			p.reportPlace(place)
-		}
-	}
-}
-
-// reportPlace applies the rule for code that can touch files, and reports whether place is taboo.
-func (p *program) reportPlace(place shell.Location) bool {
-	findings := p.World().Probe(tool.Effect{Op: tool.Mention, Location: place})
-	for _, finding := range findings {
-		shown := word.Show(place.Path)
-		finding.Reason = "runs " + p.title + " code that can touch files and names " + shown + ", so it cannot be shown to be read-only"
-		finding.Instead = "use a plain command such as cat, grep or ls on " + shown + ", which can be judged"
-		if p.script != "" {
-			finding.Action = action.ExecForeignScript
-			finding.Reason = "runs " + p.script + ", which can touch files and names " + shown
-			finding.Instead = "have the operator read the script and approve it"
-		}
-		p.World().Report(finding)
-	}
-	return len(findings) > 0
-}
-
-// forksForever reports whether a fork stands in an endless loop, in code that never waits or leaves.
-func forksForever(tokens []token) bool {
-	forks, loops := false, false
-	c := cursor{tokens: tokens, end: len(tokens)}
-	for ; c.at < c.end; c.at++ {
-		t, condition := c.peek(0), c.peek(1)
-		if condition.opens("(") {
-			condition = c.peek(2)
-		}
-		switch {
-		case t.kind == name && tool.In(t.text, "wait waitpid pcntl_wait pcntl_waitpid exit _exit exec break last accept"):
-			return false
-		case t.kind == name && tool.In(t.text, "fork pcntl_fork"):
-			forks = true
-		case t.is("while for") && tool.In(condition.text, "1 True true fork pcntl_fork os ;"), t.kind == name && tool.In(t.text, "loop iter"):
-			loops = true
-		}
-	}
-	return forks && loops
 }

@@ -35,7 +35,7 @@ func (l *lexer) quoted(prefix string) {
 	l.at += len(q.close)
 	q.interpolates = oneOf(mark[0], l.interpolating) || strings.ContainsAny(prefix, "fF")
 	q.escapes = !strings.ContainsAny(prefix, "rR") && (mark != "'" || l.oneLineStrings)
-	if mark == "`" && l.interpolation != "${" {
+	if mark == "`" && !l.arrows {
 		l.call(backticks, q)
 		return
 	}
@@ -280,6 +280,9 @@ func (l *lexer) delimited() bool {
 			return true
 		}
 		l.at -= len(l.hereDocuments)
+	case l.quoteOperators == "q" && (strings.HasPrefix(rest, "</") || strings.HasPrefix(rest, "<~")) && l.wantsOperand():
+		l.call("glob", l.delimiter())
+		return true
 	case rest[0] == '/' && l.regexes && l.wantsOperand():
 		l.regex(l.delimiter())
 		return true

@@ -20,12 +20,21 @@ type cmd struct {
 
 func runCmd(c *tool.Call) {
 	text := ""
+	c.Operands = slices.Clone(c.Operands)
+	for i, arg := range c.Operands {
+		if len(arg) == 3 && strings.HasPrefix(arg, "//") {
+			c.Operands[i] = arg[1:] // Git Bash's way to write a switch
+		}
+	}
 	i := slices.IndexFunc(c.Operands, func(arg string) bool { return len(arg) > 1 && tool.In(strings.ToLower(arg[:2]), "/c /k /r") })
 	if i < 0 {
 		text = c.Stdin.Text()
 		c.RunsUnread(text)
 	} else if words := slices.DeleteFunc(append([]string{c.Operands[i][2:]}, c.From(i+1)...), isEmpty); len(words) == 1 {
-		text = words[0]
+		// Quotes around the whole line are dropped, unless they are a program's.
+		if text = words[0]; len(text) > 2 && text[0] == '"' && text[len(text)-1] == '"' && !hasDrive(text[1:]) {
+			text = text[1 : len(text)-1]
+		}
 	} else {
 		// The arguments become one line again, in which those with spaces are quoted.
 		for _, w := range words {

@@ -56,7 +56,7 @@ const (
 	valueParameters = `path literalpath lp pspath destination destinationpath value newname name itemtype type encoding filter filepath include exclude
 		erroraction ea computername cn cimsession hostname session vmname credential argumentlist args command verb workingdirectory windowstyle uri outfile
 		pattern totalcount tail inputobject methodname classname class aclobject childpath driveletter scriptblock arguments`
-	switchParameters = "force recurse whatif wi append scan confirm wait ?"
+	switchParameters = "force recurse whatif wi append scan analyze confirm wait ?"
 
 	// harmlessVerbs start the names of cmdlets that are not programs, so their arguments need no look.
 	harmlessVerbs = "get test format write select where sort measure out convertto convertfrom import resolve split new set start stop restart"
@@ -87,6 +87,9 @@ func (ps *powerShell) command(elements []element, piped []string) []string {
 	name := strings.ToLower(head)
 	name = name[strings.LastIndexByte(name, '\\')+1:]
 	args := readParameters(elements[1:])
+	if name == "sc" && strings.ContainsAny(args.Operand(0)+args.Value("path"), `\/`) {
+		name = "set-content" // and not sc.exe
+	}
 	if tool.In(name, "invoke-command icm") && args.Has("computername cn hostname session vmname") {
 		ps.remote(args, elements)
 		return []string{word.Unknown}
@@ -195,7 +198,7 @@ func (ps *powerShell) cmdlet(name string, args tool.Args, piped []string) (outpu
 		if host, ok := args.Lookup("computername cn cimsession"); ok {
 			finding.Host = ps.login(host)
 		}
-		if name != "repair-volume" || !args.Has("scan") {
+		if !args.Has("scan analyze") {
 			c.World().Report(finding)
 		}
 		return nil, true

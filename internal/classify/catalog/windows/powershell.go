@@ -207,12 +207,10 @@ func (ps *powerShell) word() []string {
 	}
 	for start := ps.at; ps.at < len(ps.src); {
 		c := ps.src[ps.at]
+		if strings.IndexByte(" \t\r\n;|,){}>&", c) >= 0 || c == '=' && ps.at > start && ps.src[start] != '-' && ps.src[start] != '/' {
+			break
+		}
 		switch {
-		case strings.IndexByte(" \t\r\n;|,){}>&", c) >= 0, c == '=' && ps.at > start && ps.src[start] != '-' && ps.src[start] != '/':
-			if whole != nil {
-				return whole
-			}
-			return []string{string(text)}
 		case ps.skip("@'\n") || ps.skip("@'\r\n"):
 			add(ps.skipTo("\n'@"))
 			ps.skip("\n'@")
@@ -229,6 +227,8 @@ func (ps *powerShell) word() []string {
 				values, text = ps.method(callee, values), nil
 			}
 			add(values...)
+		case c == '+' && strings.IndexByte(`'"($`, ps.src[start]) >= 0:
+			ps.at++
 		case c == '$':
 			add(ps.variable()...)
 		default:
@@ -282,8 +282,8 @@ func (ps *powerShell) variable() []string {
 		ps.skipTo("}")
 		ps.skip("}")
 	}
-	ps.World().Spend(len(ps.variables[name]))
 	if values := ps.variables[strings.TrimPrefix(name, "using:")]; len(values) > 0 {
+		ps.World().Spend(len(values) + len(values[0])>>8)
 		return values
 	}
 	if name, ok := strings.CutPrefix(name, "env:"); ok {

@@ -24,7 +24,7 @@ var programs = []tool.Tool{
 		Options: "d|distribution= distribution-id= u|user= cd= shell-type= t|terminate= unregister= e|exec l|list s|set-default="},
 	{Names: "diskpart", Style: tool.Raw, Run: diskpart, Instead: inspectDisks},
 	{Names: `mbr2gpt cipher bcdedit bcdboot bootrec bootsect chkdsk wslconfig wmic fsutil vssadmin manage-bde refsutil psshutdown
-		xcopy robocopy icacls cacls takeown attrib findstr setx`, Style: tool.Raw, Run: runSwitched},
+		xcopy robocopy icacls cacls takeown attrib findstr setx notepad runas schtasks`, Style: tool.Raw, Run: runSwitched},
 	// On Unix, format is whatever a project calls its script. Only a drive tells the Windows tool.
 	{Names: "format", Style: tool.Raw, Run: func(c *tool.Call) {
 		if strings.EqualFold(path.Ext(c.Argv[0]), ".com") || slices.ContainsFunc(c.Operands, func(arg string) bool { return hasDrive(arg) && len(arg) <= 3 }) {
@@ -93,6 +93,14 @@ func runSwitched(c *tool.Call) {
 		}
 	case "findstr":
 		touch(c, tool.Read, c.Has("s"), c.Operand(-1))
+	case "notepad":
+		touch(c, tool.Edit, false, c.Operands...)
+	case "runas":
+		c.Exec("cmd", "/c", c.Operand(-1))
+	case "schtasks":
+		if i := slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, "/tr") }); i >= 0 && i+1 < len(words) {
+			c.Exec("cmd", "/c", words[i+1])
+		}
 	case "setx":
 		setenv(c, c.Operand(0), c.Operand(1))
 	case "wmic":

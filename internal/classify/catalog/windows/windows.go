@@ -22,9 +22,6 @@ var Tables = [][]tool.Tool{programs}
 // another machine reads as a command for cmd.exe or PowerShell.
 func Command(text string) (argv []string, ok bool) {
 	lower := strings.ToLower(text)
-	if !strings.ContainsAny(lower, `-:\`) {
-		return nil, false
-	}
 	// Either may be the login shell there, and only what stands first in a command tells.
 	for _, line := range splitCommands(lower, "&|;{(\n") {
 		words := strings.Fields(line)
@@ -38,7 +35,7 @@ func Command(text string) (argv []string, ok bool) {
 			return []string{"powershell", "-Command", text}, true
 		case tool.In(first, "ls cat rm cp mv ri gc gci mi sc ac ni") && slices.ContainsFunc(words, isWindowsPath), strings.Contains(line, "$env:"):
 			return []string{"powershell", "-Command", text}, true
-		case tool.In(programName(first), "powershell pwsh cmd"), slices.ContainsFunc(words, isWindowsPath):
+		case tool.In(programName(first), "powershell pwsh cmd rd del erase") && len(words) > 1 && strings.ContainsAny(words[1], `-/\`), slices.ContainsFunc(words, isWindowsPath):
 			ok = true
 		}
 	}
@@ -51,7 +48,7 @@ func Command(text string) (argv []string, ok bool) {
 // isWindowsPath reports whether s starts with a drive, a device's prefix or a variable of cmd's.
 func isWindowsPath(s string) bool {
 	s = strings.TrimLeft(s, `"'>`)
-	return hasDrive(s) && (len(s) == 2 || s[2] == '\\' || s[2] == '/') || strings.HasPrefix(s, `\\.\`) || strings.HasPrefix(s, "%") && strings.Contains(s, `%\`) ||
+	return hasDrive(s) && len(s) > 2 && (s[2] == '\\' || s[2] == '/') || strings.HasPrefix(s, `\\.\`) || strings.HasPrefix(s, "%") && strings.Contains(s, `%\`) ||
 		strings.HasPrefix(s, `.ssh\`)
 }
 
