@@ -128,7 +128,7 @@ func (p *program) loop() {
 		p.at++
 	}
 	var targets []value
-	for p.peek(0).kind == name || p.peek(0).kind == bracket && len(targets) == 0 && !p.embedded && !p.peek(0).opens("(") {
+	for p.peek(0).kind == name && p.peek(0).text != "qw" || p.peek(0).kind == bracket && len(targets) == 0 && !p.embedded && !p.peek(0).opens("(") {
 		target, _ := p.primary()
 		if targets = append(targets, target); !p.accept(",") {
 			break

@@ -69,7 +69,7 @@ func (p *program) conclude(args []string) {
 	}
 	if p.runsUnknown {
 		for _, command := range p.held {
-			runCommand(p, call{args: []value{command}, options: listOf(value{key: "stdin"})})
+			p.apply(&builtin{do: runCommand}, []value{either(command, command.element()), {key: "stdin"}})
 		}
 	}
 	if p.Captured && len(p.printed) > 0 {

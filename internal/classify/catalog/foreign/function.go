@@ -21,7 +21,7 @@ type deferredCall struct {
 
 // definition reads a function's definition, if one starts here.
 func (p *program) definition() bool {
-	t, parameters := p.peek(0), 0
+	t := p.peek(0)
 	arrow := p.arrows && (t.kind == name && p.peek(1).is("=>") || t.opens("(") && p.peek(int(t.close)-p.at+1).is("=>"))
 	if !arrow && !t.is("def function sub") {
 		return false
@@ -35,7 +35,8 @@ func (p *program) definition() bool {
 			called = p.peek(0).text
 		}
 	}
-	if parameters = p.at; p.peek(0).opens("(") {
+	parameters := p.at
+	if p.peek(0).opens("(") {
 		p.at = int(p.peek(0).close) + 1
 	} else if arrow {
 		p.at++
@@ -112,11 +113,11 @@ func (p *program) enter(f function, args []value) {
 // followCalls reads functions again with the strings that they were called with,
 // for as long as that takes no more than a few times the first reading.
 func (p *program) followCalls(budget int) {
-	for i := 0; i < len(p.deferred); i++ {
-		f, ok := p.functions[p.deferred[i].function]
+	for ; len(p.deferred) > 0; p.deferred = p.deferred[1:] {
+		f, ok := p.functions[p.deferred[0].function]
 		if size := f.body.end - f.body.at + 1; ok && size <= budget {
 			budget -= size
-			p.enter(f, p.deferred[i].args)
+			p.enter(f, p.deferred[0].args)
 		}
 	}
 }

@@ -249,7 +249,9 @@ func runPerl(c *tool.Call) {
 	for _, module := range c.Values("M") {
 		l.prelude += "use " + module + ";\n"
 	}
-	if l.filter == 0 && slices.ContainsFunc(l.inline, func(code string) bool { return strings.Contains(code, "<>") }) {
+	if code := strings.Join(l.inline, "\n"); strings.Contains(code, "$^I") {
+		l.filter = tool.Edit
+	} else if l.filter == 0 && strings.Contains(code, "<>") {
 		l.filter = tool.Read
 	}
 	l.run(c)

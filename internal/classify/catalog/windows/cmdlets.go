@@ -87,6 +87,14 @@ func (ps *powerShell) command(elements []element, piped []string) []string {
 	name := strings.ToLower(head)
 	name = name[strings.LastIndexByte(name, '\\')+1:]
 	args := readParameters(elements[1:])
+	if i := slices.IndexFunc(args.Operands, func(arg string) bool { return strings.HasPrefix(arg, "@") }); i >= 0 {
+		args.Operands = slices.Delete(args.Operands, i, i+1)
+		for key := range strings.FieldsSeq("path literalpath filepath destination value recurse") {
+			if values, ok := ps.variables["@"+key]; ok && !slices.Contains(values, "false") {
+				args.Options = append(args.Options, tool.Option{Spellings: key, Value: strings.Join(values, "\n")})
+			}
+		}
+	}
 	if name == "sc" && strings.ContainsAny(args.Operand(0)+args.Value("path"), `\/`) {
 		name = "set-content" // and not sc.exe
 	}
@@ -258,11 +266,12 @@ func (ps *powerShell) cmdlet(name string, args tool.Args, piped []string) (outpu
 }
 
 func (ps *powerShell) affect(op tool.Op, name string, args tool.Args, paths, piped []string) []string {
-	if tool.In(name, "new-item ni") && !args.Has("force value") || abbreviates(strings.ToLower(args.Value("itemtype type")), "directory") {
+	switch {
+	case tool.In(name, "new-item ni") && !args.Has("force value"), abbreviates(strings.ToLower(args.Value("itemtype type")), "directory"):
 		op = tool.Create
-	} else if args.Has("append") {
+	case args.Has("append"):
 		op = tool.Append
-	} else if op == tool.Delete {
+	case op == tool.Delete:
 		paths = append(paths, args.Operands...) // on Unix, rm is the program
 	}
 	content := cmp.Or(take(&args, "value"), strings.Join(piped, "\n"), word.Unknown)

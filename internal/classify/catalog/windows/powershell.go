@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"cmp"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -127,7 +128,8 @@ func (ps *powerShell) block(closer byte) (output []string) {
 		case c == '#':
 			ps.skipTo("\n")
 		case len(command) == 1 && (ps.skip("=") || ps.skip("+=") || command[0].variable != "" && ps.skip("in ")):
-			target, command = command[0].variable+" ", nil
+			// A key of a hash table is kept under its name, for a command that is given the table.
+			target, command = cmp.Or(command[0].variable, "@"+strings.ToLower(command[0].text())), nil
 		case c == closer || strings.IndexByte("\n;|", c) >= 0 || ps.skip("&&"):
 			done, ps.at = c == closer, min(ps.at+1, len(ps.src))
 			if c == '&' {
@@ -140,7 +142,7 @@ func (ps *powerShell) block(closer byte) (output []string) {
 				continue
 			}
 			if target != "" {
-				ps.assign(strings.TrimSpace(target), piped)
+				ps.assign(target, piped)
 			} else if len(output) < maxValues {
 				output = append(output, piped...)
 			}
