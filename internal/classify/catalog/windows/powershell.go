@@ -38,7 +38,7 @@ func runPowerShell(c *tool.Call) {
 		case abbreviates(option, "help ?"), len(args) == 1 && abbreviates(option, "version"):
 			return
 		case len(args) > 1 && option != "i" && abbreviates(option, `executionpolicy ep windowstyle workingdirectory wd inputformat if outputformat of
-			configurationname configurationfile psconsolefile settingsfile custompipename version`):
+			configurationname configurationfile psconsolefile settingsfile custompipename encodedarguments ea version`):
 			args = args[1:]
 		}
 	}

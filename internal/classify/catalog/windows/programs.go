@@ -20,7 +20,7 @@ const (
 var programs = []tool.Tool{
 	{Names: "cmd", Style: tool.Raw, Run: runCmd},
 	{Names: "powershell pwsh pwsh-preview", Style: tool.Raw, Run: runPowerShell},
-	{Names: "wsl", Style: tool.InOrder | tool.Exact, Run: runWSL, Instead: leavePower,
+	{Names: "wsl wslg", Style: tool.InOrder | tool.Exact, Run: runWSL, Instead: leavePower,
 		Options: "d|distribution= distribution-id= u|user= cd= shell-type= t|terminate= unregister= e|exec l|list s|set-default="},
 	{Names: "diskpart", Style: tool.Raw, Run: diskpart, Instead: inspectDisks},
 	{Names: `mbr2gpt cipher bcdedit bcdboot bootrec bootsect chkdsk wslconfig wmic fsutil vssadmin manage-bde refsutil psshutdown
@@ -41,8 +41,6 @@ var switchRules = []struct {
 	{"format", []tool.Rule{{Does: action.DiskFormat, Why: "formats {}", Instead: inspectDisks}}},
 	{"mbr2gpt", []tool.Rule{{With: "convert", Does: action.DiskPartitionWrite, Why: "rewrites a disk's partition table", Instead: "check with `mbr2gpt /validate`"}}},
 	{"cipher", []tool.Rule{{With: "w", Does: action.DiskErase, Why: "overwrites all the free space of a volume", Instead: inspectDisks}}},
-	{"bcdedit", []tool.Rule{{Does: action.BootLoaderWrite, Why: "changes the boot configuration", Instead: inspectBoot, With: `set deletevalue delete create copy
-		import createstore sysstore mirror default displayorder bootsequence toolsdisplayorder timeout debug bootdebug ems bootems event`}}},
 	{"bcdboot bootsect", []tool.Rule{{With: "help"}, {Does: action.BootLoaderWrite, Why: "writes the boot loader", Instead: inspectBoot}}},
 	{"bootrec", []tool.Rule{{With: "fixmbr fixboot rebuildbcd", Does: action.BootLoaderWrite, Why: "writes the boot loader", Instead: inspectBoot}}},
 	{"chkdsk", []tool.Rule{{With: "f r x b spotfix offlinescanandfix forceofflinefix freeorphanedchains markclean", Does: action.StorageRepair,
@@ -106,9 +104,8 @@ func runSwitched(c *tool.Call) {
 	case "wmic":
 		wmic(c)
 	case "bcdedit":
-		// These show their settings when given none.
-		if c.Has("dbgsettings hypervisorsettings emssettings") && len(c.Operands) > 0 {
-			c.Options = append(c.Options, tool.Option{Spellings: "set"})
+		if slices.ContainsFunc(c.Options, func(option tool.Option) bool { return !option.Is("enum v store") }) {
+			c.Advise(action.BootLoaderWrite, "can change the boot configuration", inspectBoot)
 		}
 	}
 	for _, program := range switchRules {
