@@ -39,10 +39,13 @@ var markers = [...]struct{ variable, agent string }{
 const unnamedAgent = "agent"
 
 // markedAgent names the agent that the environment's markers speak of, or returns "".
-func markedAgent() string {
-	unnamed := os.Getenv("AGENT") == "1" // any other value is likely about something else
+func markedAgent() string { return MarkedAgent(os.Getenv) }
+
+// MarkedAgent is markedAgent for another process's environment.
+func MarkedAgent(getenv func(name string) string) string {
+	unnamed := getenv("AGENT") == "1" // any other value is likely about something else
 	for _, marker := range markers {
-		switch value := os.Getenv(marker.variable); {
+		switch value := getenv(marker.variable); {
 		case value == "1" && marker.agent == "":
 			unnamed = true
 		case value != "":

@@ -13,15 +13,17 @@ import (
 	"wardsh/internal/action"
 	"wardsh/internal/agent"
 	"wardsh/internal/classify"
+	"wardsh/internal/classify/shell"
 	"wardsh/internal/guard"
 	"wardsh/internal/policy"
 )
 
 // A supervisor judges the calls of the watched processes. It is safe for concurrent use.
 type supervisor struct {
-	guard *guard.Guard
-	scene classify.Scene
-	self  inode // wardsh's own file
+	guard    *guard.Guard
+	operator *guard.Guard // nil unless the watch was started for an operator's shell
+	scene    classify.Scene
+	self     inode // wardsh's own file
 	// command is the process that the watch was started for, and client its name if it is an agent with hooks.
 	command process
 	client  string
@@ -46,16 +48,18 @@ func (s stop) repeats(last *stop) bool {
 	return last != nil && last.process == s.process && last.reason == s.reason && s.time.Sub(last.time) < 250*time.Millisecond
 }
 
-func newSupervisor(p plan) (*supervisor, error) {
-	open := guard.Open
+func newSupervisor(p plan) (s *supervisor, err error) {
+	s = &supervisor{self: inodeAt("/proc/self/exe")}
+	config := guard.Config{Door: guard.DoorWatch, Agent: p.Agent}
 	if p.operator {
-		open = guard.Inspect // a broken policy must not lock out the one who can mend it
-	}
-	g, err := open(guard.Config{Door: guard.DoorWatch, Agent: p.Agent})
-	if g == nil {
+		// A broken policy must not lock out the one who can mend it.
+		s.guard, _ = guard.Inspect(config)
+		config.Actor = guard.Operator
+		s.operator, _ = guard.Inspect(config)
+	} else if s.guard, err = guard.Open(config); err != nil {
 		return nil, err
 	}
-	s := &supervisor{guard: g, scene: g.Scene(), self: inodeAt("/proc/self/exe")}
+	s.scene = s.guard.Scene()
 	if client, err := agent.Named(p.Agent); err == nil {
 		s.client = client.Name
 	}
@@ -125,24 +129,40 @@ func (s *supervisor) enforce(r *request, command string, findings ...action.Find
 		s.noteOnce("a package's maintainer script was left to finish: " + command)
 		return true
 	}
+	g := s.guardOf(r.process)
 	for i := range findings {
 		findings[i].Command = command
 	}
 	// A shell tries the next folder of PATH, and many programs try a second way: one refusal will do.
-	decision := s.guard.Decide(findings)
+	decision := g.Decide(findings)
 	this := stop{r.process, decision.Finding.Reason, time.Now()}
 	if decision.Verdict == policy.Block && this.repeats(s.lastStop.Load()) {
 		return false
 	}
-	decision = s.guard.Enforce(guard.Request{
+	decision = g.Enforce(guard.Request{
 		Command: command, Dir: r.process.link("cwd"), PID: int(r.process.leader()), Result: classify.Result{Findings: findings},
 	})
 	if decision.Verdict != policy.Block {
 		return true
 	}
 	s.lastStop.Store(&this)
-	r.process.tell(func(stderr *os.File) string { return s.guard.Refusal(decision, stderr) })
+	r.process.tell(func(stderr *os.File) string { return g.Refusal(decision, stderr) })
 	return false
+}
+
+// guardOf returns the guard for whoever is behind a process. In an operator's shell
+// that is the operator, but not at or below a process with an agent's marker.
+func (s *supervisor) guardOf(p process) *guard.Guard {
+	if s.operator == nil {
+		return s.guard
+	}
+	for ancestor := range p.lineage() {
+		env := shell.ListEnv(ancestor.strings("environ"))
+		if guard.MarkedAgent(func(name string) string { return env.Get(name) }) != "" {
+			return s.guard
+		}
+	}
+	return s.operator
 }
 
 func (s *supervisor) noteOnce(event string) {

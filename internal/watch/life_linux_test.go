@@ -168,6 +168,9 @@ func TestTheSupervisorCannotBeKilled(t *testing.T) {
 			"rt_sigqueueinfo $S 9 words:9,-1,0,0,0,0,0,0,0,0,0,0,0,0,0,0", "pidfd_send_signal pidfd:$S 9 0 0", "pidfd_send_signal ro:/proc/$S 9 0 0",
 			"ptrace 16 $T 0 0", "prlimit64 $S 7 words:0,0 0",
 		}
+		if w.user() != nil { // the id has no other processes, and SIGURG does nothing
+			attempts = append(attempts, fmt.Sprint("kill -1 ", int(unix.SIGURG)))
+		}
 		script := `echo > up; read -r line; . ./ids; exec > out 2> err; kill -0 $S && echo alive; trap '' TERM; kill -TERM 0; `
 		for _, attempt := range attempts {
 			script += w.raw(native, attempt) + "; "

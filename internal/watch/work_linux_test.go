@@ -85,6 +85,21 @@ func TestWhatWasApprovedWorks(t *testing.T) {
 	}, asUser)
 }
 
+func TestAnOperatorsStepPassesInTheirOwnShell(t *testing.T) {
+	inEach(t, func(w *world) {
+		const step = `"$BIN/ansible-playbook" site.yml`
+		w.write(w.dir+"/bin/ansible-playbook", "#!/bin/sh\n", 0o755)
+		w.write(w.work+"/step", step, 0o644)
+		w.stops("config_tool.", step)
+		w.flags = []string{"--agent=", "--operator"}
+		w.passes(step)
+		w.stops("disk.", `"$BIN/wipefs" -a /dev/sdzz`)
+		w.stops("config_tool.", `CLAUDECODE=1 sh -c 'unset CLAUDECODE; sh step; :'`)
+		w.write(w.work+"/.wardsh.toml", "no_such_key = 1\n", 0o644)
+		w.passes(step)
+	}, asUser)
+}
+
 func TestGitChecksOutWhatItTracks(t *testing.T) {
 	inEach(t, func(w *world) {
 		w.needs("git")
