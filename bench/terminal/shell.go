@@ -38,6 +38,7 @@ func start(home string, argv ...string) *shell {
 }
 
 func (s *shell) close() {
+	_ = s.cmd.Process.Signal(syscall.SIGTERM)
 	s.terminal.Close()
 	_ = s.cmd.Wait()
 }

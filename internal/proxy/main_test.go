@@ -161,12 +161,14 @@ func (h *home) open(args ...string) user {
 	return user{h, ptytest.Start(h.t, h.command(testbin.Path, args...))}
 }
 
-// play acts out a script. A step that starts with < waits for that text; any other is typed.
+// play acts out a script. A step that starts with < waits for that text, and one with ? for that file; any other is typed.
 // "<$" waits for the prompt, "<far" for the far shell's, and "<stop" for a refusal.
 func (u user) play(steps ...string) {
 	u.home.t.Helper()
 	for _, step := range steps {
 		switch text, isWait := strings.CutPrefix(u.expand(step), "<"); {
+		case strings.HasPrefix(step, "?"):
+			u.Await(step, func() bool { return u.read(step[1:]) != "" })
 		case !isWait:
 			u.Send(text)
 		case text == "$":

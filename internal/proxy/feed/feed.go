@@ -62,7 +62,7 @@ type stop struct {
 // Run runs the program on stdin's statements, up to the first that is refused.
 func Run(config Config) (status int, err error) {
 	f := &feeder{Config: config, reader: statement.Reader{Session: config.Session, Dialect: config.Dialect}}
-	if f.pipe, err = newPipe(); err != nil {
+	if f.pipe, err = newPipe(f.InStep); err != nil {
 		return guard.ExitStopped, err
 	}
 	if f.InStep {

@@ -16,12 +16,12 @@ type pipe struct {
 	oneSlot bool
 }
 
-func newPipe() (*pipe, error) {
+func newPipe(inStep bool) (*pipe, error) {
 	out, in, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	return &pipe{in: in, out: out, oneSlot: process.ShrinkPipe(int(in.Fd()))}, nil
+	return &pipe{in: in, out: out, oneSlot: inStep && process.ShrinkPipe(int(in.Fd()))}, nil
 }
 
 // write cannot fail, since this process keeps the other end open.

@@ -114,8 +114,9 @@ type Message struct {
 	LastArgument string
 	Arguments    []string
 
-	id      string
-	channel *Channel
+	id          string
+	channel     *Channel
+	definitions map[string]string
 }
 
 // Receive returns the next message, if a whole one has come.
@@ -170,7 +171,9 @@ func (c *Channel) decode(fields []string) *Message {
 		m.Dir, m.PS2, m.LastArgument, m.Arguments = fields[0], fields[1], fields[2], fields[3:]
 	case m.Kind == Text && len(fields) >= 2:
 		m.Dir, m.Text = fields[0], strings.Join(fields[1:], "")
-	case m.Kind != Act && m.Kind != reply:
+	case m.Kind == reply:
+		m.Arguments = fields
+	case m.Kind != Act:
 		return nil
 	}
 	return m
@@ -183,22 +186,39 @@ func (m *Message) send(code string) { _, _ = unix.Write(m.channel.answer, []byte
 
 // Definitions returns shell text that defines the variable, alias and function called name.
 func (m *Message) Definitions(name string) string {
-	const longestName = 256
-	if len(name) > longestName || strings.ContainsAny(name, "\n\x00='") {
-		return ""
+	m.Fetch(name)
+	return m.definitions[name]
+}
+
+// Fetch gets the definitions of several names at once, which is quicker than one by one.
+func (m *Message) Fetch(names ...string) {
+	const longestName, mostNames = 100, 32 // the request must fit in one write
+	if m.definitions == nil {
+		m.definitions = map[string]string{}
 	}
-	return m.query("__wardsh_define '" + name + "'")
+	var wanted []string
+	for _, name := range names {
+		if _, known := m.definitions[name]; !known && name != "" && len(name) <= longestName && len(wanted) < mostNames && !strings.ContainsAny(name, "\n\x00='") {
+			wanted, m.definitions[name] = append(wanted, name), ""
+		}
+	}
+	if len(wanted) > 0 {
+		outputs := m.query("__wardsh_define '" + strings.Join(wanted, "' '") + "'")
+		for i := range min(len(wanted), len(outputs)) {
+			m.definitions[wanted[i]] = outputs[i]
+		}
+	}
 }
 
 // ShownPrompt returns what bash prints for PS1.
-func (m *Message) ShownPrompt() string { return m.query("__wardsh_show_prompt") }
+func (m *Message) ShownPrompt() string { return strings.Join(m.query("__wardsh_show_prompt -"), "") }
 
-// query has the waiting hook run code, and returns its output.
-func (m *Message) query(code string) string {
+// query has the waiting hook call a function for each argument, and returns the outputs.
+func (m *Message) query(call string) []string {
 	if m.id == "" {
-		return ""
+		return nil
 	}
-	m.send("__wardsh_reply " + code)
+	m.send("__wardsh_reply " + call)
 	const patience = 10 * time.Second
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		fields, ok := m.channel.frame()
@@ -212,17 +232,17 @@ func (m *Message) query(code string) string {
 		switch other := m.channel.decode(fields); {
 		case other == nil:
 		case other.Kind == reply && other.id == m.id:
-			return other.History
+			return other.Arguments
 		case other.PID == m.PID && other.Kind != reply: // the hook was interrupted, and the shell has moved on
 			m.channel.received = append([]byte(opening+strings.Join(fields, "\x00")+closing), m.channel.received...)
 			m.id, m.channel.searched = "", 0
-			return ""
+			return nil
 		default:
 			other.Answer(Proceed)
 		}
 	}
 	m.id = "" // the shell, if it is still there, is left waiting: the command does not run
-	return ""
+	return nil
 }
 
 // Command returns the text of the History entry.

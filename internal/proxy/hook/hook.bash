@@ -7,9 +7,11 @@ __wardsh_talk() {
 	[[ -p $__wardsh_dir/ask && -p $__wardsh_dir/answer ]] && \builtin kill -0 "$__wardsh_proxy" || \builtin return 1
 	\builtin local __wardsh_id="$BASHPID.$((__wardsh_count = ${__wardsh_count:-0} + 1))" __wardsh_answer __wardsh_status=
 	{
-		\builtin printf '%s\0' $'\1(' "$$" "$__wardsh_id" "$@" >&8
-		HISTTIMEFORMAT= \builtin history 1 >&8
-		\builtin printf '\0\1)\0' >&8
+		{
+			\builtin printf '%s\0' $'\1(' "$$" "$__wardsh_id" "$@"
+			HISTTIMEFORMAT= \builtin history 1
+			\builtin printf '\0\1)\0'
+		} >&8
 		while [[ ! $__wardsh_status ]]; do
 			IFS= \builtin read -r -u 9 __wardsh_answer || { (($? > 128)) && \builtin continue; } || \builtin return 1
 			[[ $__wardsh_answer != "$__wardsh_id "* ]] || \builtin eval -- "${__wardsh_answer#* }"
@@ -18,11 +20,16 @@ __wardsh_talk() {
 	\builtin return "$__wardsh_status"
 }
 
+# Runs its first argument for each of the others, and sends each output as a field.
 __wardsh_reply() {
-	\builtin printf '%s\0' $'\1(' "$$" "$__wardsh_id" reply >&8
-	"$@" >&8 || :
-	\builtin printf '\0\1)\0' >&8
-}
+	\builtin local __wardsh_name
+	\builtin printf '%s\0' $'\1(' "$$" "$__wardsh_id" reply
+	for __wardsh_name in "${@:2}"; do
+		"$1" "$__wardsh_name" || :
+		\builtin printf '\0'
+	done
+	\builtin printf '\0\1)\0'
+} >&8
 
 __wardsh_define() {
 	\builtin declare -p -- "$1" || :
@@ -34,6 +41,7 @@ __wardsh_show_prompt() { \builtin printf %s "${PS1@P}"; }
 
 # Runs in a subshell, which can only signal the shell.
 __wardsh_ask() {
+	\builtin trap '' INT QUIT # if it died, the command might run
 	\builtin local __wardsh_verdict=0
 	__wardsh_talk line "$PWD" "${PS2-}" "$@" || __wardsh_verdict=$?
 	if [[ ${__wardsh_shell-} != "$$" ]]; then

@@ -17,11 +17,16 @@ __wardsh_talk() {
 	return $__wardsh_status
 } 2>/dev/null
 
+# Runs its first argument for each of the others, and sends each output as a field.
 __wardsh_reply() {
-	builtin print -rNu8 -- $'\1(' $$ $__wardsh_id reply
-	"$@" >&8
-	builtin print -rNu8 -- '' $'\1)'
-}
+	local __wardsh_name
+	builtin print -rN -- $'\1(' $$ $__wardsh_id reply
+	for __wardsh_name in "${@:2}"; do
+		$1 $__wardsh_name
+		builtin print -rN -- ''
+	done
+	builtin print -rN -- '' $'\1)'
+} >&8
 
 __wardsh_define() {
 	[[ $1 != [[:alpha:]_]* || $1 == *[^[:IDENT:]]* ]] || builtin typeset -p -- $1
@@ -58,6 +63,7 @@ __wardsh_preexec() {
 	# A DEBUG trap that fails before the command does the same, and sets the status.
 	if [[ -o debug_before_cmd && ! -o local_traps && $(builtin trap) != *DEBUG* ]] && ((!${+functions[TRAPDEBUG]})); then
 		TRAPDEBUG() {
+			: __wardsh
 			[[ $ZSH_EVAL_CONTEXT == *shfunc:*trap* ]] && return 0
 			unfunction TRAPDEBUG
 			return 126
@@ -77,6 +83,7 @@ __wardsh_prompt() {
 	emulate -L zsh
 	typeset -g __wardsh_running=
 	__wardsh_restore
+	[[ ${functions[TRAPDEBUG]-} != *__wardsh* ]] || { unsetopt local_traps && unfunction TRAPDEBUG }
 	[[ -z $__wardsh_note || $PS1 == *$__wardsh_note* ]] || PS1=$__wardsh_note$PS1
 	[[ $precmd_functions[-1] == __wardsh_prompt ]] || precmd_functions=(${precmd_functions:#__wardsh_prompt} __wardsh_prompt)
 	if [[ -p $__wardsh_dir/ask ]]; then

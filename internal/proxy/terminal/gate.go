@@ -53,6 +53,10 @@ func (s *session) advance() time.Duration {
 		outcome := passAll
 		switch key := s.keys[0]; {
 		case key != '\r' && key != '\n' && key != keyOperate && !s.submitsByEOF(key):
+			// bash asks from a subshell, which is deaf to these keys only once it has begun.
+			if s.hooked.sure && s.hooked.entered && key != keyEOF && now.Sub(s.typing.enteredAt) < 100*time.Millisecond {
+				return time.Millisecond
+			}
 			s.signalKey(key)
 			open = false
 			continue
@@ -117,7 +121,7 @@ func (s *session) signalKey(key byte) {
 	if at := s.gate.atPrompt; at != nil {
 		at.interrupt(key)
 	}
-	s.hooked.typed, s.hooked.typedAll = s.hooked.typed[:0], true
+	s.hooked.typed, s.hooked.typedAll, s.hooked.entered = s.hooked.typed[:0], true, false
 	s.typing.enter(time.Now())
 	s.typing.answered = true
 	if len(s.keys) > 0 && !s.hooked.sure && !s.hooked.trusted { // another program may get what follows

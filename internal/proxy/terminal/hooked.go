@@ -26,14 +26,16 @@ type hookedShell struct {
 	// trusted says that it is running a command, after which it will be sure again.
 	trusted    bool
 	conversing bool
+	entered    bool // Enter has been pressed since the prompt
 	answer     hook.Answer
 
 	// The rest serves to read bash's line where its history does not have it.
-	entry    string // the last history entry seen
-	filtered bool   // the history may skip the line
-	asked    bool   // it has asked since its prompt
-	marked   bool   // the screen's mark is to stay where it is
-	shown    screen.View
+	entry      string // the last history entry seen
+	filtered   bool   // the history may skip the line
+	asked      int    // how often it has asked since its prompt
+	marked     bool   // the screen's mark is to stay where it is
+	shown      screen.View
+	statements []string // those of shown
 	// typed holds the lines that were typed since the prompt; typedAll says that none was edited.
 	typed    []byte
 	typedAll bool
@@ -42,7 +44,7 @@ type hookedShell struct {
 }
 
 func (h *hookedShell) noteTyped(t *typing) {
-	if h.sure && len(h.typed) <= shell.MaxText {
+	if h.entered = true; h.sure && len(h.typed) <= shell.MaxText {
 		h.typed, h.typedAll = append(append(h.typed, t.text...), '\n'), h.typedAll && !t.edited
 	}
 }
@@ -56,9 +58,10 @@ func (s *session) converse() {
 		if !ok {
 			return
 		}
-		group := s.foregroundGroup()
-		switch theirs, _ := unix.Getpgid(m.PID); {
-		case theirs != group && m.Kind != hook.Text: // it has inherited the hook, but is on another terminal
+		group, _ := unix.Getpgid(m.PID)
+		ours, _ := unix.Getsid(s.foregroundGroup())
+		switch theirs, _ := unix.Getsid(m.PID); {
+		case theirs != s.shellPID && theirs != ours: // it has inherited the hook, but is on another terminal
 			m.Answer(hook.Proceed)
 		case m.Kind == hook.Prompt:
 			s.drainOutput()
@@ -96,7 +99,7 @@ func (s *session) commandComes(m *hook.Message, group int) hook.Answer {
 		readings = s.readings(m)
 	}
 	s.screen.Release()
-	if h.sure, h.marked, h.asked = false, false, true; m.Kind == hook.Line || h.pid == 0 {
+	if h.sure, h.marked, h.asked = false, false, h.asked+1; m.Kind == hook.Line || h.pid == 0 {
 		h.pid, h.group, h.entry = m.PID, group, m.History
 	}
 	if len(readings) == 0 { // the screen has had its say
@@ -105,6 +108,7 @@ func (s *session) commandComes(m *hook.Message, group int) hook.Answer {
 
 	g, _ := s.guardIn(m.Dir)
 	scene := s.liveScene(g.Scene(), m)
+	m.Fetch(likelyNames(readings[0])...)
 	var text string
 	var result classify.Result
 	for i, reading := range readings {
@@ -168,6 +172,16 @@ func (s *session) liveScene(scene classify.Scene, m *hook.Message) classify.Scen
 	return scene
 }
 
+// likelyNames returns the names that judging text will probably ask about: its commands and variables.
+func likelyNames(text string) (names []string) {
+	const enough = 1000
+	for part := range strings.FieldsFuncSeq(text[:min(len(text), enough)], func(r rune) bool { return strings.ContainsRune(";&|\n($", r) }) {
+		part = strings.TrimLeft(part, " \t{")
+		names = append(names, part[:len(part)-len(strings.TrimLeft(part, wordBytes))])
+	}
+	return names
+}
+
 // volatile variables would be read with the values that they have within the hook.
 const volatile = " _ RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO BASHPID FUNCNAME BASH_SOURCE BASH_COMMAND " +
 	"BASH_SUBSHELL PIPESTATUS pipestatus status argv funcstack "
@@ -187,90 +201,4 @@ func (s *session) startsOwnKind(text string, dialect shell.Dialect) bool {
 	words := strings.Fields(strings.TrimPrefix(text, "exec "))
 	return len(words) > 0 && !strings.ContainsAny(text, ";&|\n") &&
 		(filepath.Base(words[0]) == name || slices.Contains([]string{"$0", "$BASH"}, strings.Trim(words[0], `"`)))
-}
-
-// readings returns the texts that bash's command may have. The history has it
-// exactly, unless it has skipped it; then the screen and the keys have to tell.
-func (s *session) readings(m *hook.Message) (readings []string) {
-	h := &s.hooked
-	if m.PID != h.pid || h.screenJudged != "" && h.asked {
-		// No prompt was announced, so the entry may be an old one.
-		first, _, _ := strings.Cut(h.screenJudged, " ")
-		if m.History == h.entry || first == "" || !strings.Contains(m.Command(), first) && !strings.ContainsAny(h.screenJudged, "!^") {
-			return nil
-		}
-		return []string{m.Command()}
-	}
-	if !h.asked { // several commands may come of one paste, and their output will follow
-		h.shown = s.screen.SinceMark()
-	}
-	// Another hook may have loaded entries since, or the entry may be one line of several.
-	if m.History != h.entry && m.History != "" {
-		if readings = []string{m.Command()}; !h.filtered || h.asked || h.typedAll && strings.HasPrefix(string(h.typed), m.Command()+"\n") {
-			return readings
-		}
-	}
-	if h.screenJudged != "" {
-		return readings
-	}
-	shown := s.shownCommand(m)
-	if len(readings) > 0 && (strings.Contains(squeeze(shown), squeeze(readings[0])) && !strings.Contains(shown, "\n") || squeeze(shown) == squeeze(readings[0])) {
-		return readings
-	}
-	if shown != "" {
-		return append(readings, shown)
-	}
-	if typed := firstStatement(string(h.typed)); typed != "" && h.typedAll {
-		return append(readings, typed)
-	}
-	return []string{m.Command()} // it was recalled, and so is left out as a repeat
-}
-
-// squeeze drops what differs between a command and its history entry.
-func squeeze(text string) string {
-	return strings.NewReplacer(" ", "", "\t", "", "\n", "", ";", "").Replace(text)
-}
-
-// shownCommand returns what stands on the screen after the prompt, with any history expansion that bash has printed.
-func (s *session) shownCommand(m *hook.Message) string {
-	view := s.hooked.shown
-	lines := slices.Clone(view.Lines[:view.Row+1])
-	for len(lines) > 1 && strings.TrimSpace(lines[len(lines)-1]) == "" {
-		lines = lines[:len(lines)-1]
-	}
-	prompt := view.Anchor
-	if !looksLikePrompt(prompt) {
-		prompt = screen.LastLine(m.ShownPrompt())
-	}
-	for i, line := range lines {
-		for whole := range strings.Lines(string(s.hooked.typed) + m.Command()) {
-			if whole = strings.TrimSuffix(whole, "\n"); scrolledSideways(line, whole) {
-				if lines[i] = m.PS2 + whole; i == 0 {
-					lines[i] = prompt + whole
-				}
-				break
-			}
-		}
-	}
-	first, line := findCommand(lines, prompt)
-	if line.prefix == "" { // no prompt was found, so any line may be the command
-		first, line.text = 0, lines[0]
-	}
-	command := []string{line.text}
-	for _, more := range lines[first+1:] {
-		command = append(command, strings.TrimPrefix(more+" ", m.PS2))
-		command[len(command)-1] = strings.TrimSuffix(command[len(command)-1], " ")
-	}
-	return strings.TrimSpace(strings.Join(command, "\n"))
-}
-
-func firstStatement(text string) string {
-	reader := statement.Reader{Session: classify.NewSession(classify.Scene{})}
-	defer reader.Reset()
-	for line := range strings.Lines(text) {
-		if s, complete := reader.Add(line); complete && !s.Inert {
-			return s.Text
-		}
-	}
-	return text
 }

@@ -7,7 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"wardsh/internal/classify"
+	"wardsh/internal/classify/tool"
 	"wardsh/internal/proxy/screen"
+	"wardsh/internal/proxy/statement"
 )
 
 func TestTyping(t *testing.T) {
@@ -88,8 +91,9 @@ func FuzzInput(f *testing.F) {
 		s.screen.Resize(int(step), int(width%7))
 		s.screen.Write(output[len(output)/2:])
 		s.typing.observe(output, time.Now())
-		shown, _ := s.readLine(&occupant{}, &level{}, time.Now())
-		if strings.ContainsRune(s.readEdited().text, keyEscape) {
+		at := &level{prompt: "$ ", reader: statement.Reader{Session: &classify.Session{Language: tool.Shell}}}
+		shown, _ := s.readLine(&occupant{}, at, time.Now())
+		if strings.ContainsRune(s.readEdited(at).text, keyEscape) {
 			t.Fatal("an escape sequence is read as text")
 		}
 		clientOf(shown.prefix)

@@ -53,9 +53,18 @@ func (s *session) readLine(who *occupant, at *level, now time.Time) (line shownL
 			longest = longestEcho
 		}
 	}
-	switch overdue := sinceKey > longest; {
+	shown, _ := afterPrompt(before)
+	if rest, ok := strings.CutPrefix(before, at.prompt); ok && at.prompt != "" {
+		shown = rest
+	}
+	switch prefix, overdue := strings.TrimSuffix(before, shown), sinceKey > longest; {
 	case !t.begun():
-		return s.readEdited(), settled || looksLikePrompt(before) && t.answered
+		return s.readEdited(at), settled || t.answered && (view.Line() == "" || looksLikePrompt(before))
+	case shown != "" && prefix != view.Anchor && at.isPrompt(prefix) && strings.HasSuffix(typed, shown):
+		// The prompt came after the first keys. They may have been another program's, such as a pager's q.
+		line = s.readEdited(at)
+		line.others = append(line.others, typed)
+		return line, settled && sinceKey > lag
 	case !t.edited && t.heard && t.echoed == len(typed):
 		// It has all appeared, but among other output, over several lines, or changed by the editor.
 		line = shownLine{prefix: view.Anchor, text: typed}
@@ -68,9 +77,9 @@ func (s *session) readLine(who *occupant, at *level, now time.Time) (line shownL
 	case !t.edited && (before == view.Anchor || t.echoed == 0 && view.Anchor == "" && !t.heard):
 		return shownLine{prefix: view.Anchor, text: typed, unseen: true}, overdue
 	case !t.modal && t.echoed < len(typed), s.lastOutput.Before(t.lastKey):
-		return s.readEdited(), overdue && settled
+		return s.readEdited(at), overdue && settled
 	}
-	return s.readEdited(), settled && sinceKey > lag
+	return s.readEdited(at), settled && sinceKey > lag
 }
 
 // longestEcho is how long the echo of a prompt is waited for.
@@ -84,8 +93,11 @@ func scrolledSideways(shown, text string) bool {
 }
 
 // readEdited reads a line of which the keys say nothing.
-func (s *session) readEdited() shownLine {
+func (s *session) readEdited(at *level) shownLine {
 	view := s.screen.SinceMark()
+	if at.prompt != "" && !at.isPrompt(view.Anchor) && strings.HasPrefix(view.Line(), at.prompt) {
+		view.Anchor = at.prompt
+	}
 	first, line := findCommand(view.Lines[:view.Row+1], view.Anchor)
 	line.text = strings.Join(append([]string{line.text}, view.Lines[first+1:view.Row+1]...), "\n")
 	// Below the cursor is more of the command, or a menu.

@@ -126,7 +126,7 @@ func (r *relay) drainOutput() {
 
 func (r *relay) show(output []byte) {
 	for len(output) > 0 {
-		n, err := unix.Write(r.displayFd, output)
+		n, err := transfer(writing, r.displayFd, output)
 		switch {
 		case err == nil:
 			output = output[n:]

@@ -22,7 +22,7 @@ const (
 	writing = unix.SYS_WRITE
 )
 
-// transfer reads or writes where that will not block, without the scheduler's bookkeeping.
+// transfer reads or writes without telling the scheduler, for calls that seldom block.
 func transfer(direction uintptr, fd int, data []byte) (int, error) {
 	n, _, errno := unix.RawSyscall(direction, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)))
 	if errno != 0 {
@@ -32,10 +32,23 @@ func transfer(direction uintptr, fd int, data []byte) (int, error) {
 }
 
 func wait(fds []unix.PollFd, timeout time.Duration) error {
-	var limit *unix.Timespec
-	if timeout != forever {
-		spec := unix.NsecToTimespec(int64(timeout))
-		limit = &spec
+	// A wait that the scheduler knows of sets its other threads going, which adds a third
+	// to an echo. But they only come to rest during such a wait, so a long one must be that kind.
+	const brief = 5 * time.Millisecond
+	limit := new(unix.NsecToTimespec(int64(brief)))
+	if timeout != forever && timeout < brief {
+		*limit = unix.NsecToTimespec(int64(timeout))
+	}
+	n, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fds[0])), uintptr(len(fds)), uintptr(unsafe.Pointer(limit)), 0, 0, 0)
+	switch {
+	case errno != 0:
+		return errno
+	case n > 0 || timeout != forever && timeout <= brief:
+		return nil
+	case timeout == forever:
+		limit = nil
+	default:
+		*limit = unix.NsecToTimespec(int64(timeout - brief))
 	}
 	_, err := unix.Ppoll(fds, limit, nil)
 	return err

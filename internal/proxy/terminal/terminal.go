@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -67,6 +68,7 @@ func Run(config Config) (process.Ending, error) {
 		return process.Ending{}, fmt.Errorf("cannot set up the terminal: %w", err)
 	}
 
+	runtime.GOMAXPROCS(2) // the relay may keep one to itself, and signals must still be seen to
 	signals := process.Catch()
 	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGCONT)
 	s.resize()
