@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/shell"
@@ -20,6 +21,8 @@ const maxBatchLine = len(`\u0000`)*shell.MaxText + 1024
 
 // batch gives each line of in exactly one answer. What cannot be judged is blocked.
 func (c checker) batch(in io.Reader, out io.Writer) error {
+	// Nearly nothing outlives a line, so the default would collect after every few hundred.
+	debug.SetGCPercent(400)
 	writer := bufio.NewWriterSize(out, 64<<10)
 	lines := plain.NewLineReader(flushFirst{in, writer}, maxBatchLine)
 	encoder := newEncoder(writer)

@@ -102,7 +102,7 @@ func Script(scene Scene, path string) Result {
 	j := newJudgement(scene)
 	return j.run(path, func() {
 		at := j.files.resolve(j.start().At(word.Clean(path)), true)
-		text, ok := j.files.whole(at.Path)
+		text, ok := j.files.script(at.Path)
 		if !ok {
 			j.Report(action.Finding{Action: action.GuardUnreadable, Reason: "is not a plain file that can be read before it runs", Instead: "pass the script on stdin"})
 			return
@@ -128,7 +128,7 @@ func (j *judgement) argv(argv []string) Result {
 // and shell text are not read, since the kernel will report what they really do.
 func Exec(scene Scene, path string, argv []string) Result {
 	j := newJudgement(scene)
-	j.watched, j.places.Indexed = true, true
+	j.watched = true
 	if len(argv) > 0 && tool.In(programName(path), manyNamed) && catalog.Find(programName(argv[0])) != nil {
 		return j.argv(argv)
 	}
@@ -153,7 +153,6 @@ type Access struct {
 // File judges a file access.
 func File(scene Scene, access Access) Result {
 	j := newJudgement(scene)
-	j.places.Indexed = access.Resolved
 	return j.run(access.Path, func() {
 		effect := tool.Effect{
 			Op: access.Op, Location: shell.Location{Path: word.Clean(access.Path)}, Tree: access.Tree,

@@ -82,27 +82,18 @@ func (d *disk) read(name string, limit int) (string, bool) {
 	return string(content[:n]), true
 }
 
-// maxPayload is how far a file is read past its first NUL. What follows is data, such as an installer's archive.
+// maxPayload is how far data is read past its first NUL. What follows is binary, such as an installer's archive.
 const maxPayload = 64 << 10
 
-// whole returns a file's content as a word. What is not read of it is a hole.
-func (d *disk) whole(name string) (text string, ok bool) {
+// script returns a file's content as a word, up to just past the limit on text.
+func (d *disk) script(name string) (text string, ok bool) {
 	if text, ok = d.texts[name]; ok {
 		return text, true
 	}
-	const firstLook = 4 * maxPayload
-	if text, ok = d.read(name, firstLook); !ok {
+	if text, ok = d.read(name, shell.MaxText+1); !ok {
 		return word.Unknown, false
 	}
-	cut := len(text) == firstLook
-	if cut && !strings.Contains(text[:firstLook-maxPayload], "\x00") {
-		text, _ = d.read(name, shell.MaxText+1)
-		cut = len(text) > shell.MaxText
-	}
-	if nul := strings.IndexByte(text, 0); nul >= 0 && nul+maxPayload < len(text) {
-		text, cut = text[:nul+maxPayload], true
-	}
-	if text = word.Clean(text); cut {
+	if text = word.Clean(text); len(text) > shell.MaxText {
 		text += "\n" + word.Decoded
 	}
 	if d.texts == nil {
@@ -110,6 +101,18 @@ func (d *disk) whole(name string) (text string, ok bool) {
 	}
 	d.texts[name] = text
 	return text, true
+}
+
+// data is script for a file that is read by a tool, which makes nothing of a long binary one.
+func (d *disk) data(name string) string {
+	switch start, ok := d.read(name, 2*maxPayload); {
+	case ok && len(start) < 2*maxPayload:
+		return word.Clean(start)
+	case ok && strings.Contains(start[:maxPayload], "\x00"):
+		return word.Clean(start) + "\n" + word.Decoded
+	}
+	text, _ := d.script(name)
+	return text
 }
 
 // rawFile reads a descriptor without the poller that os.File would start, which costs more than the read.

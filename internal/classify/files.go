@@ -154,7 +154,9 @@ func (f *files) stat(at shell.Location) tool.Kind {
 
 func (f *files) content(at shell.Location) shell.Stream {
 	source := shell.Source{File: at}
-	at = f.locate(at)
+	if len(f.made) > 0 {
+		at = f.locate(at)
+	}
 	if made, ok := f.made[at]; ok {
 		return made.content
 	}
@@ -169,7 +171,7 @@ func (f *files) content(at shell.Location) shell.Stream {
 		}
 	}
 	return shell.Later(func() string {
-		if word.IsGlob(at.Path) && at.Host.Local() {
+		if at = f.locate(at); word.IsGlob(at.Path) && at.Host.Local() {
 			return f.joined(at)
 		}
 		return f.text(at)
@@ -181,8 +183,7 @@ func (f *files) text(at shell.Location) string {
 	if !visible(at) {
 		return word.Unknown
 	}
-	text, _ := f.whole(at.Path)
-	return text
+	return f.data(at.Path)
 }
 
 func (f *files) joined(pattern shell.Location) string {

@@ -207,10 +207,15 @@ func (j *judgement) Script(at shell.Location) (string, bool) {
 	if !made && !j.files.Fresh(real) && (!real.Host.Local() || j.watched || j.installed(real.Path) || j.installed(clean(at.Path))) {
 		return "", false
 	}
-	if !made && visible(real) && isBinary(j.files.Head(real, 128)) {
+	var text string
+	switch {
+	case made || j.files.Kind(real) != tool.Regular:
+		text = j.files.content(at).Text()
+	case isBinary(j.files.Head(real, 128)):
 		return "", false
+	default:
+		text, _ = j.files.script(real.Path)
 	}
-	text := j.files.content(at).Text()
 	if text == word.Unknown || isBinary(text) {
 		return "", false
 	}

@@ -18,7 +18,7 @@ const (
 	diskDrivers = `md zd ng sg ublkb ad ada da nda nvd vtbd xbd mfid aacd amrd twed mmcsd mfisyspd raid wd ld dk cgd vnd
 		rsd rwd rld rdk rda rada rraid rvnd rcgd`
 	// notDiskFolders are the folders of /dev that hold no disks. Any other may be a volume group.
-	notDiskFolders = `fd pts shm mqueue hugepages tcp udp net input snd dri bus char cpu usb serial v4l dvb vfio infiniband
+	notDiskFolders = `null zero fd pts shm mqueue hugepages tcp udp net input snd dri bus char cpu usb serial v4l dvb vfio infiniband
 		dma_heap accel vboxusb virtio-ports vsock xen binderfs led cpuset cgroup lxd incus nvidia-caps tty pty gpio bsg`
 )
 

@@ -7,55 +7,75 @@ import (
 	"wardsh/internal/classify/word"
 )
 
-// A rowSet has a bit for each row of the table. Rows past the 64th are in every set.
-type rowSet uint64
+// A sketch tells cheaply that two names differ: it has one bit for each way that
+// a name may start. Sketches with no bit in common stand for no name in common.
+type sketch uint64
 
-const allRows = ^rowSet(0)
+const anyName = ^sketch(0)
 
-func (s rowSet) has(row int) bool { return row >= 64 || s&(1<<row) != 0 }
+// sketched is how many leading bytes of a name choose its bit.
+const sketched = 3
 
-// index finds the rows that one file could be in, by the last name that each pattern spells out.
-// Building it costs more than a few trips through the table, so only a long run does.
-var index struct {
-	once    sync.Once
-	names   map[string]rowSet
-	starred []starredName
+func sketchOf(name string) sketch {
+	var hash uint
+	for i := range min(len(name), sketched) {
+		hash = hash*29 + uint(name[i])
+	}
+	return 1 << (hash % 61)
 }
 
-type starredName struct {
-	before, after string
-	rows          rowSet
+// sketchOfElement returns the sketch of all that a path's element may stand for.
+func sketchOfElement(element string) sketch {
+	if known := word.Prefix(element); len(known) < sketched && known != element {
+		return anyName
+	}
+	return sketchOf(element)
+}
+
+func sketchOfChoices(choices string) (all sketch) {
+	for choice := range strings.SplitSeq(choices, "|") {
+		if star := strings.IndexByte(choice, '*'); star >= 0 && star < sketched {
+			return anyName
+		}
+		all |= sketchOf(choice)
+	}
+	return all
+}
+
+// A compiled pattern is one that is ready to be ruled out at a glance.
+type compiled struct {
+	text     string // without its leading / or **/
+	floating bool
+	long     bool // it has more than one element
+	first    sketch
+}
+
+func compile(patterns string) []compiled {
+	all := make([]compiled, 0, strings.Count(patterns, " ")+strings.Count(patterns, "\n")+1)
+	for pattern := range strings.FieldsSeq(patterns) {
+		var c compiled
+		if c.text, c.floating = strings.CutPrefix(pattern, "**/"); !c.floating {
+			c.text = pattern[1:]
+		}
+		first, _, long := strings.Cut(c.text, "/")
+		c.first, c.long = sketchOfChoices(first), long
+		all = append(all, c)
+	}
+	return all
+}
+
+// index holds the tables in compiled form. It is built on first use, since most commands touch no file.
+var index struct {
+	once        sync.Once
+	places      [][]compiled
+	trees       []compiled
+	credentials []compiled
 }
 
 func buildIndex() {
-	index.names = map[string]rowSet{}
+	index.places = make([][]compiled, len(places))
 	for row := range places {
-		for pattern := range strings.FieldsSeq(places[row].patterns) {
-			pattern = strings.TrimSuffix(pattern, "/**")
-			for choice := range strings.SplitSeq(pattern[strings.LastIndexByte(pattern, '/')+1:], "|") {
-				if before, after, starred := strings.Cut(choice, "*"); starred {
-					index.starred = append(index.starred, starredName{before, after, 1 << row})
-				} else {
-					index.names[choice] |= 1 << row
-				}
-			}
-		}
+		index.places[row] = compile(places[row].patterns)
 	}
-}
-
-// rows returns the rows of the table that the access could reach.
-func (a *access) rows() (rows rowSet) {
-	if !a.Indexed || a.Tree || !word.Known(a.Path) {
-		return allRows
-	}
-	index.once.Do(buildIndex)
-	for _, element := range a.elements {
-		rows |= index.names[element]
-		for _, name := range index.starred {
-			if strings.HasPrefix(element, name.before) && strings.HasSuffix(element, name.after) {
-				rows |= name.rows
-			}
-		}
-	}
-	return rows
+	index.trees, index.credentials = compile(systemTrees), compile(credentialStores)
 }

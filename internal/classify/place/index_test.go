@@ -23,22 +23,16 @@ func spellings(pattern string) []string {
 	return paths
 }
 
-func TestTheIndexHidesNoPlace(t *testing.T) {
-	judge := Judge{Indexed: true}
-	rowsOf := func(path string) rowSet {
-		a := judge.access(tool.Effect{Op: tool.Write, Location: shell.Location{Path: path}})
-		return a.rows()
-	}
+func TestEveryPatternFindsItsOwnPaths(t *testing.T) {
+	var judge Judge
 	for row := range places {
 		for pattern := range strings.FieldsSeq(places[row].patterns) {
 			for _, path := range spellings(pattern) {
-				if !rowsOf(strings.ToUpper(path)).has(row) {
+				a := judge.access(tool.Effect{Op: tool.Write, Location: shell.Location{Path: strings.ToUpper(path)}})
+				if !a.reachesRow(row) {
 					t.Errorf("%s is not found for %s", pattern, path)
 				}
 			}
 		}
-	}
-	if rows := rowsOf("/home/ann/project/main.go"); rows != 0 {
-		t.Errorf("a plain file is tried against rows %b", rows)
 	}
 }

@@ -108,7 +108,7 @@ func (a *access) isPrivateKey() bool {
 	read := *a
 	read.Op = tool.Read
 	for i := range places {
-		if p := &places[i]; p.ops&tool.Read != 0 && p.refine != nil && read.reaches(p) && p.refine(&read) == action.SSHKeyExport {
+		if p := &places[i]; p.ops&tool.Read != 0 && p.refine != nil && read.reachesRow(i) && p.refine(&read) == action.SSHKeyExport {
 			return true
 		}
 	}

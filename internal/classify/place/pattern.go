@@ -1,7 +1,6 @@
 package place
 
 import (
-	"slices"
 	"strings"
 
 	"wardsh/internal/classify/tool"
@@ -28,6 +27,37 @@ type target struct {
 	home     int  // how many elements name a home folder; 0 if it is in none
 	// pointed says that the last element is specific enough to be looked for in any folder.
 	pointed bool
+	// anchors are the elements at which a pattern that may be in any folder can start.
+	anchors []anchor
+	// root and anywhere are the sketches of the first element, and of all the anchors.
+	root, anywhere sketch
+}
+
+type anchor struct {
+	at     int
+	sketch sketch
+	// sure says that the folder is the root or a home, which hold these places
+	// even for a glob. Elsewhere it takes a name to find one.
+	sure, named bool
+}
+
+func (t *target) findAnchors() {
+	t.root = anyName
+	t.anchors = make([]anchor, 0, len(t.elements))
+	for i, element := range t.elements {
+		a := anchor{at: i, sketch: sketchOfElement(element), named: pointed(element) || element == word.Deep && t.pointed}
+		a.sure = t.rooted && i == 0 || t.home > 0 && i == t.home || element == word.Deep && t.rooted && t.aboveHomes(i)
+		// A walk through some folder called etc is not known to find etc/ssh.
+		if element == "etc" && !t.pointed && i+1 < len(t.elements) && t.elements[i+1] == word.Deep {
+			a.named = false
+		}
+		if i == 0 {
+			t.root = a.sketch
+		}
+		if a.sure || a.named {
+			t.anchors, t.anywhere = append(t.anchors, a), t.anywhere|a.sketch
+		}
+	}
 }
 
 func (t *target) name() string {
@@ -40,28 +70,22 @@ func (t *target) name() string {
 // pointed reports whether a name, which may be a glob, starts with enough letters to mean something.
 func pointed(name string) bool { return word.Known(name) || len(word.Prefix(name)) >= 3 }
 
-func (t *target) relation(pattern string, own bool) relation {
-	floating, ok := strings.CutPrefix(pattern, "**/")
-	if !ok {
-		if !t.rooted {
-			return unrelated
-		}
-		return relate(pattern[1:], t.elements, false)
-	}
-	closest := unrelated
-	for i, element := range t.elements {
-		// Only the root and a home are sure to hold these places. Elsewhere it takes a name to find one.
-		sure := t.rooted && i == 0 || t.home > 0 && i == t.home || element == word.Deep && t.rooted && t.aboveHomes(i)
-		sure = sure && strings.Contains(floating, "/")
-		if !sure && !pointed(element) && (element != word.Deep || !t.pointed) {
-			continue
-		}
-		if !sure && !t.pointed && element == "etc" && slices.Contains(t.elements[i:min(i+2, len(t.elements))], word.Deep) {
-			continue
-		}
-		found := relate(floating, t.elements[i:], false)
-		if found == same || found == parent && own || sure {
-			closest = max(closest, found)
+// relationTo returns how the path stands to the closest of the patterns. own says
+// that their folders count wherever they are.
+func (t *target) relationTo(patterns []compiled, own bool) (closest relation) {
+	for i := range patterns {
+		pattern := &patterns[i]
+		switch {
+		case !pattern.floating && t.rooted && pattern.first&t.root != 0:
+			closest = max(closest, relate(pattern.text, t.elements, false))
+		case pattern.floating && pattern.first&t.anywhere != 0:
+			for _, a := range t.anchors {
+				if sure := a.sure && pattern.long; pattern.first&a.sketch != 0 && (sure || a.named) {
+					if found := relate(pattern.text, t.elements[a.at:], false); found == same || found == parent && own || sure {
+						closest = max(closest, found)
+					}
+				}
+			}
 		}
 	}
 	return closest

@@ -33,8 +33,6 @@ type Judge struct {
 	Home string
 	// Text is what is being judged. It is the evidence for content that cannot be seen.
 	Text string
-	// Indexed says that this process judges paths by the thousand.
-	Indexed bool
 }
 
 // An access is an effect, ready to be compared with places.
@@ -66,9 +64,9 @@ func (j *Judge) Effect(effect tool.Effect) []action.Finding {
 	if effect.Op == tool.Mention {
 		return a.mentioned()
 	}
-	findings, rows := a.wipe(), a.rows()
+	findings := a.wipe()
 	for i := range places {
-		if p := &places[i]; p.ops&a.Op != 0 && rows.has(i) && a.reaches(p) {
+		if p := &places[i]; p.ops&a.Op != 0 && a.reachesRow(i) {
 			does := p.does
 			if p.refine != nil {
 				does = p.refine(&a)
@@ -89,7 +87,7 @@ func (j *Judge) Names(at shell.Location) []action.Finding {
 		return []action.Finding{a.finding(action.DiskWrite, "a disk", "")}
 	}
 	for i := range places {
-		if p := &places[i]; !p.homely && p.ops&tool.Write != 0 && a.reaches(p) {
+		if p := &places[i]; !p.homely && p.ops&tool.Write != 0 && a.reachesRow(i) {
 			if p.refine == nil || p.refine(&a) != "" {
 				return []action.Finding{a.finding(p.does, p.what, p.instead)}
 			}
@@ -105,10 +103,8 @@ func (j *Judge) IsFolder(at shell.Location) bool {
 		return true
 	}
 	for i := range places {
-		for pattern := range strings.FieldsSeq(places[i].patterns) {
-			if found := a.target.relation(pattern, places[i].own); found == parent || found == above {
-				return true
-			}
+		if found := a.relationTo(index.places[i], places[i].own); found == parent || found == above {
+			return true
 		}
 	}
 	return slices.ContainsFunc(j.Site.Protected, func(p action.Protected) bool {
@@ -129,6 +125,8 @@ func (j *Judge) access(effect tool.Effect) access {
 	}
 	a.home = a.homeLength(lower)
 	a.pointed = pointed(a.name())
+	a.findAnchors()
+	index.once.Do(buildIndex)
 	return a
 }
 
@@ -152,11 +150,12 @@ func (a *access) homeLength(lower string) int {
 	return 0
 }
 
+func (a *access) reachesRow(row int) bool { return a.reaches(&places[row], index.places[row]) }
+
 // reaches reports whether the access touches the place, and notes how.
-func (a *access) reaches(p *place) bool {
-	a.relation = unrelated
-	for pattern := range strings.FieldsSeq(p.patterns) {
-		a.relation = max(a.relation, a.target.relation(pattern, p.own))
+func (a *access) reaches(p *place, patterns []compiled) bool {
+	if a.relation = a.relationTo(patterns, p.own); a.relation == unrelated {
+		return false
 	}
 	// The names of a copy that is made by a glob are those of the source, not all that the glob could match.
 	copied := word.IsGlob(a.From.Path)
@@ -168,7 +167,7 @@ func (a *access) reaches(p *place) bool {
 		return a.Files.Kind(shell.Location{Host: a.Host, Path: "/" + path.Join(split(a.Path)[:a.home]...)}) != tool.Missing
 	case a.relation == same:
 		return !copied || p.own || a.pointed
-	case a.relation == unrelated || !a.Tree || a.spares(p):
+	case !a.Tree || a.spares(p):
 		return false
 	case a.Op&(tool.Delete|tool.Move) != 0:
 		return !a.inScratch()

@@ -248,6 +248,6 @@ func (j *Judge) Secret(source shell.Source) (does action.Name, ok bool) {
 	if a.pointed && isEnvFile(word.Plain(a.name())) || word.Plain(a.name()) == ".env*" {
 		return action.SecretEnvFileSend, a.kind() != tool.Folder
 	}
-	return action.SecretCredentialSend, len(a.elements) > 0 && a.reaches(&place{patterns: credentialStores, own: a.home > 0 && len(a.elements) > a.home}) &&
+	return action.SecretCredentialSend, len(a.elements) > 0 && a.reaches(&place{patterns: credentialStores, own: a.home > 0 && len(a.elements) > a.home}, index.credentials) &&
 		(a.relation == same || strings.HasPrefix(a.elements[a.home], "."))
 }

@@ -20,8 +20,8 @@ func (a *access) isSystemTree(elements []string) bool {
 	if !a.rooted {
 		return false
 	}
-	for pattern := range strings.FieldsSeq(systemTrees) {
-		if relate(pattern[1:], elements, false) == same {
+	for _, tree := range index.trees {
+		if tree.first&a.root != 0 && relate(tree.text, elements, false) == same {
 			return true
 		}
 	}

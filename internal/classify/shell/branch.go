@@ -107,7 +107,7 @@ func (s *Shell) perhaps(way func() outcome) outcome {
 // skip is for code that is known not to run. In a script it is not read, so that
 // `tool.sh status` is not stopped for what `tool.sh wipe` would do. Elsewhere every command counts.
 func (s *Shell) skip(way func() outcome) {
-	if s.source.file == "" {
+	if !s.source.pruned {
 		s.unreached(way)
 	}
 }

@@ -230,7 +230,7 @@ func (s *Shell) vouchFor(exp *syntax.ParamExp) {
 	held.states = slices.Clone(held.states)
 	changed := false
 	for i, st := range held.states {
-		if text := st.first(); text == word.Unset || text == "" && len(st.items) < 2 && (s.source.file == "" || len(held.states) > 1) {
+		if text := st.first(); text == word.Unset || text == "" && len(st.items) < 2 && (!s.source.pruned || len(held.states) > 1) {
 			held.states[i], changed = state{items: []string{word.Unknown}}, true
 		}
 	}

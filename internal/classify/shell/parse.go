@@ -39,7 +39,9 @@ type source struct {
 	text      string
 	file      string // the script that it is from, if any
 	outermost bool   // it is the text that was submitted
-	firstLine int    // how many lines of the script come before it
+	// pruned says that only the branches which could be taken are read.
+	pruned    bool
+	firstLine int // how many lines of the script come before it
 
 	counted, lines int // a memo for lineAt
 }

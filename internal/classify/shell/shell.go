@@ -72,7 +72,7 @@ type Program struct {
 	Submitted bool
 	// Partial says that more text may follow, so an open here-document is not closed by the end.
 	Partial bool
-	// Thorough also reads the functions that nothing is seen to call.
+	// Thorough also reads the functions that nothing is seen to call, and every branch of a script.
 	Thorough bool
 }
 
@@ -114,7 +114,7 @@ func (s *Shell) read(program Program) (outcome, *SyntaxError) {
 	if cut && program.File == "" {
 		panic(TooLong)
 	}
-	from := source{file: program.File, outermost: program.Submitted}
+	from := source{file: program.File, outermost: program.Submitted, pruned: program.File != "" && !program.Thorough}
 	p := s.ctx.parse(normalise(text[:min(len(text), MaxText)]), s.dialect)
 	sound, rest := p.stmts, ""
 	if p.err != nil {

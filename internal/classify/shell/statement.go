@@ -17,12 +17,15 @@ func (s *Shell) block(stmts []*syntax.Stmt) outcome {
 		result = s.statement(stmt)
 		mayJump = max(mayJump, result.mayJump)
 		if result.jump != noJump {
-			s.skip(func() outcome {
-				for _, dead := range stmts[i+1:] {
-					s.statement(dead)
-				}
-				return outcome{}
-			})
+			// What follows a script's exit may be anything, such as a payload.
+			if s.source.file == "" {
+				s.unreached(func() outcome {
+					for _, dead := range stmts[i+1:] {
+						s.statement(dead)
+					}
+					return outcome{}
+				})
+			}
 			break
 		}
 		if result.mayJump != noJump && i+1 < len(stmts) {

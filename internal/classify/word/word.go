@@ -24,8 +24,13 @@ const (
 	Deep    = "\uFDDB" // a whole path element that stands for any number of folders
 )
 
-// markerPrefix is the UTF-8 that all markers start with.
-const markerPrefix = "\xef\xb7"
+// markerPrefix is the UTF-8 that all markers start with; the byte after it tells them apart.
+const (
+	markerPrefix  = "\xef\xb7"
+	firstHole     = 0x90
+	firstWildcard = 0x98
+	pastMarkers   = 0xa0
+)
 
 // IsHole reports whether r is one of the holes.
 func IsHole(r rune) bool { return r >= '\uFDD0' && r <= '\uFDD7' }
@@ -33,27 +38,34 @@ func IsHole(r rune) bool { return r >= '\uFDD0' && r <= '\uFDD7' }
 // IsWildcard reports whether r is one of the wildcards.
 func IsWildcard(r rune) bool { return r >= '\uFDD8' && r <= '\uFDDF' }
 
-func isMarker(r rune) bool { return IsHole(r) || IsWildcard(r) }
-
-func contains(s string, is func(rune) bool) bool {
-	return strings.Contains(s, markerPrefix) && strings.ContainsFunc(s, is)
+// find returns the offset of the first marker whose last byte is from low up to past, or -1.
+func find(s string, low, past byte) int {
+	for at := 0; ; at++ {
+		i := strings.IndexByte(s[at:], markerPrefix[0])
+		if at += i; i < 0 || at+2 >= len(s) {
+			return -1
+		}
+		if s[at+1] == markerPrefix[1] && low <= s[at+2] && s[at+2] < past {
+			return at
+		}
+	}
 }
 
 // Known reports whether s is exactly one string: it has no hole and no wildcard.
-func Known(s string) bool { return !contains(s, isMarker) }
+func Known(s string) bool { return find(s, firstHole, pastMarkers) < 0 }
 
 // HasHole reports whether part of s is unknown.
-func HasHole(s string) bool { return contains(s, IsHole) }
+func HasHole(s string) bool { return find(s, firstHole, firstWildcard) >= 0 }
 
 // IsGlob reports whether s has a wildcard.
-func IsGlob(s string) bool { return contains(s, IsWildcard) }
+func IsGlob(s string) bool { return find(s, firstWildcard, pastMarkers) >= 0 }
 
 // Opaque reports whether nothing at all is known of s.
 func Opaque(s string) bool { return s != "" && strings.TrimFunc(s, IsHole) == "" }
 
 // Prefix returns the known start of s, up to its first hole or wildcard.
 func Prefix(s string) string {
-	if i := strings.IndexFunc(s, isMarker); i >= 0 {
+	if i := find(s, firstHole, pastMarkers); i >= 0 {
 		return s[:i]
 	}
 	return s

@@ -112,6 +112,9 @@ func ssh(c *tool.Call) {
 // remotely judges text as the login shell of another machine would run it, which may be Windows.
 func remotely(c *tool.Call, host action.Host, text string) {
 	if strings.TrimSpace(text) == "" {
+		if argv, ok := windows.Command(word.Plain(c.Stdin.Text())); ok {
+			c.Run(c.Child(argv...).MoveTo(host))
+		}
 		c.Run(c.Child("sh").MoveTo(host))
 		return
 	}
