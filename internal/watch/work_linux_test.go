@@ -47,7 +47,7 @@ func TestCopiesAndFixtures(t *testing.T) {
 			tar cf one.tar app/deploy/.env.production`)
 		w.passes(`cp -a app copy; tar xf app.tar -C ../other; find copy ../other/app -delete
 			tar xf one.tar -C ../other; : > node_modules/sample/.env.production`)
-		w.stops("env.production.", `tar xf app.tar`)
+		w.stops("env.production.", `tar xf one.tar`)
 		w.stops("ssh.key.", `tar xf keys.tar -C ../other`)
 		w.stops("ssh.key.", `rm -r app`)
 	}, asUser)
