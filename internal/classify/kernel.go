@@ -10,6 +10,17 @@ import (
 
 // This file holds what differs for a system call, which shows more files than a command line does, and less of why.
 
+// NeedsScene reports whether the folder or the environment could make an Exec of the program
+// a taboo. For compilers and most of what a build runs they cannot, and they are costly to fetch.
+func NeedsScene(site *action.Site, program string) bool {
+	entry := catalog.Find(programName(program))
+	if entry == nil {
+		_, isService := initScript(program)
+		return isService || len(site.Identities) > 0
+	}
+	return entry.Run != nil || len(entry.Rules) > 0 || entry.Network
+}
+
 // Owns reports whether an action is the normal work of the program at a path.
 func Owns(program string, name action.Name) (owns bool) {
 	j := newJudgement(Scene{})

@@ -145,6 +145,14 @@ func TestExec(t *testing.T) {
 	})
 }
 
+func TestExecHasItsOwnEnvironment(t *testing.T) {
+	inEach(t, func(w *world) {
+		w.write(w.dir+"/bin/psql", "#!/bin/sh\n", 0o755)
+		w.passes(`"$BIN/psql" -c 'drop table users'`)
+		w.stops("database.production.", `PGHOST=db.prod.invalid "$BIN/psql" -c 'drop table users'`)
+	}, asUser)
+}
+
 func TestExecFrom32Bits(t *testing.T) {
 	inEach(t, func(w *world) {
 		w.stops("disk.", w.raw(abis()[1], "execve $BIN/wipefs list:x,-a,/dev/sdzz list:A=b"))

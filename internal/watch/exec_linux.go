@@ -25,9 +25,6 @@ func (s *supervisor) judgeExec(r *request) bool {
 		return true
 	}
 	argv := r.list(r.pointer(argArgv))
-	scene := s.scene
-	scene.Env = s.withOwnSettings(r.list(r.pointer(argEnv)))
-	scene.Dir = r.process.link("cwd")
 	if r.err != nil {
 		return true
 	}
@@ -37,7 +34,7 @@ func (s *supervisor) judgeExec(r *request) bool {
 	s.noticeMaintainerScript(r.process, given.path, argv)
 
 	for _, program := range programNames(given.path, file.path, argv[0]) {
-		if findings := classify.Exec(scene, program, argv).Findings; s.blocks(findings) {
+		if findings := classify.Exec(s.sceneOf(r, program), program, argv).Findings; s.blocks(findings) {
 			if !s.enforce(r, commandLine(program, argv[1:]), withoutOwned(r.process, findings)...) {
 				return false
 			}
@@ -60,6 +57,16 @@ func (s *supervisor) executable(r *request, n name) target {
 		return file
 	}
 	return s.resolve(r, n)
+}
+
+// sceneOf returns where the process would run the program.
+func (s *supervisor) sceneOf(r *request, program string) classify.Scene {
+	scene := s.scene
+	scene.Dir = ""
+	if classify.NeedsScene(scene.Site, program) {
+		scene.Dir, scene.Env = r.process.link("cwd"), s.withOwnSettings(r.list(r.pointer(argEnv)))
+	}
+	return scene
 }
 
 // withOwnSettings gives a process's environment the supervisor's idea of where home

@@ -113,7 +113,11 @@ func (v view) lookUp(start string, n name) (t target, ok bool) {
 	t.path = path.Join(start, n.path)
 	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
 	if v.call.kind == deletes {
-		how.Flags |= unix.O_DIRECTORY // only the path matters, and failing is cheaper than opening
+		// Only links on the way matter. A bare name has none, and failing is cheaper than opening.
+		if !strings.Contains(n.path, "/") {
+			return t, true
+		}
+		how.Flags |= unix.O_DIRECTORY
 	}
 	fd, err := unix.Openat2(unix.AT_FDCWD, t.path, &how)
 	if err != nil {
