@@ -1,4 +1,6 @@
 PREFIX  ?= /usr/local
+# Not every shell expands the ~ in PREFIX=~/.local.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//' | grep . || echo 0.1.0)
 NFPM    ?= go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 LINT    ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -11,8 +13,12 @@ BUILD = go build -trimpath -tags exactsignals -ldflags '-s -w -checklinkname=0 -
 
 .PHONY: build shell test race e2e lint fuzz bench install uninstall dist clean
 
-build:
-	$(BUILD) -o bin/wardsh ./cmd/wardsh
+build: bin/wardsh
+
+# A file target, so that `make && sudo make install` needs no Go as root.
+bin/wardsh: Makefile go.mod go.sum $(shell find cmd internal -name testdata -prune -o -print)
+	$(BUILD) -o $@ ./cmd/wardsh
+	@touch $@
 
 shell: build
 	@bin/wardsh
@@ -33,7 +39,7 @@ lint:
 
 fuzz:
 	@grep -rEo '^func Fuzz\w+' --include='*_test.go' cmd internal | while IFS=: read -r file target; do \
-		go test "./$${file%/*}" -run '^$$' -fuzz "^$${target#func }$$" -fuzztime $(FUZZTIME) || exit; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$${target#func }$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x || exit; \
 	done
 
 bench: build
