@@ -25,11 +25,17 @@ func (j *judgement) Affect(_ *shell.Invocation, effect tool.Effect) {
 			j.Report(finding)
 		}
 	}
+	if effect.Op&(tool.Read|tool.Mention) == 0 && effect.Host.Local() && len(j.changed) < maxMade {
+		j.changed = append(j.changed, tool.Effect{Op: effect.Op, Location: effect.Location, Tree: effect.Tree})
+	}
 	if effect.Op&(tool.Write|tool.Append|tool.Edit|tool.Create) != 0 {
 		effect.Location = j.files.resolve(effect.Location, effect.LinkTo == "")
 		j.files.record(effect)
 	}
 }
+
+// Changed returns the effects with which the text so far would alter files on this machine.
+func (j *judgement) Changed() []tool.Effect { return j.changed }
 
 // Probe returns what an effect would amount to. For a Mention, that is the taboo place which the path names.
 func (j *judgement) Probe(effect tool.Effect) []action.Finding {

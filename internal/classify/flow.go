@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog/trust"
 	"wardsh/internal/classify/place"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
@@ -96,7 +97,7 @@ func (j *judgement) walletVariables(c *tool.Call, inputs []shell.Source) {
 			continue
 		}
 		for _, name := range names {
-			if does := walletSecret(strings.Trim(name, "^=")); does != "" {
+			if does := trust.SecretVariable(strings.Trim(name, "^=")); does != "" {
 				c.Advise(does, "shows $"+name+", a wallet's secret", "pass the variable to the wallet's own tool, or test it with [ -n \"$"+name+"\" ]")
 			}
 		}
@@ -105,29 +106,7 @@ func (j *judgement) walletVariables(c *tool.Call, inputs []shell.Source) {
 
 // Secret reports whether a variable holds a wallet's secret or an identity's credentials.
 func (j *judgement) Secret(variable string) bool {
-	return variable == shell.AllVariables || walletSecret(variable) != "" || j.owners([]shell.Source{{Variable: variable}}) != nil
-}
-
-func walletSecret(variable string) action.Name {
-	variable = strings.ToUpper(variable)
-	if !slices.ContainsFunc([]string{"KEY", "SEED", "PHRASE", "MNEMONIC", "PK", "XPRV", "WIF"}, func(clue string) bool { return strings.Contains(variable, clue) }) {
-		return ""
-	}
-	words := strings.Split(variable, "_")
-	has := func(list string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return tool.In(w, list) })
-	}
-	if tool.In(words[len(words)-1], "FILE PATH DIR LENGTH LEN NAME ID INDEX") {
-		return ""
-	}
-	coin := has("WALLET ETH ETHEREUM EVM BTC BITCOIN SOL SOLANA DEPLOYER FOUNDRY HARDHAT MAINNET POLYGON WEB3 BIP39")
-	switch {
-	case has("MNEMONIC SEEDPHRASE") || has("PHRASE") && has("SEED RECOVERY SECRET") || coin && has("SEED") && !has("DEPLOYER"):
-		return action.WalletSeedPhrase
-	case coin && (has("PRIVATEKEY PRIVKEY PK XPRV WIF KEYPAIR") || has("KEY") && has("PRIVATE PRIV SECRET WALLET") && !has("API PUBLIC SSH")):
-		return action.WalletPrivateKey
-	}
-	return ""
+	return variable == shell.AllVariables || trust.SecretVariable(variable) != "" || j.owners([]shell.Source{{Variable: variable}}) != nil
 }
 
 // credentials judges a program that may call an API, by whose credentials it is given.

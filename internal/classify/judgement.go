@@ -25,6 +25,8 @@ type judgement struct {
 	reported map[action.Finding]bool
 	// borrowed are the identities whose credentials the text has put into the environment.
 	borrowed []string
+	// changed are the effects so far that alter files on this machine.
+	changed []tool.Effect
 	// running are the scripts being read. One that runs itself is read once more, and no further.
 	running []string
 	// invocations counts them, by which a wrapper is told from the program at the end of the chain.
@@ -62,7 +64,7 @@ func (j *judgement) start() *shell.Invocation {
 // run does the work of one judgement. What cannot be finished is a finding, never a crash.
 func (j *judgement) run(text string, work func()) (result Result) {
 	j.result, j.reported, j.running, j.globbed, j.files.disk = Result{}, nil, nil, 0, disk{spend: j.Spend}
-	j.places.Text = text
+	j.places.Text, j.changed = text, nil
 	j.Reset()
 	j.Allow(len(text))
 	defer func() {

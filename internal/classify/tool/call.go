@@ -40,6 +40,10 @@ type World interface {
 	Probe(Effect) []action.Finding
 	// Spend counts units of work, about a microsecond each, against the judgement's limit.
 	Spend(work int)
+	// Changed returns the effects with which the text so far would alter files on this machine.
+	Changed() []Effect
+	// Glob returns the files on this machine that a pattern matches.
+	Glob(pattern shell.Location) []string
 	Stat(shell.Location) Kind
 	Content(shell.Location) shell.Stream
 	IsDisk(shell.Location) bool

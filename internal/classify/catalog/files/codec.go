@@ -2,11 +2,8 @@ package files
 
 import (
 	"cmp"
-	"compress/gzip"
-	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
-	"io"
 	"path"
 	"strings"
 
@@ -36,6 +33,7 @@ var codecTools = []tool.Tool{
 	{Names: "gpg gpg2 gpg1", Options: `o|output= r|recipient= R|hidden-recipient= u|local-user= default-key= homedir= keyring= passphrase=
 		passphrase-file= passphrase-fd= pinentry-mode= keyserver= cipher-algo= d|decrypt e|encrypt c|symmetric s|sign b|detach-sign`, Run: gpg},
 	{Names: "age rage", Options: "o|output= r|recipient= R|recipients-file= i|identity= d|decrypt", Run: crypt},
+	{Names: "sops", Style: tool.Modern, Options: "d|decrypt i|in-place output= input-type= output-type= config= extract= a|age= p|pgp= k|kms=", Safe: "h", Run: sops},
 }
 
 // decode returns the text that undo makes of the input, or a hole that says why it cannot be read.
@@ -65,23 +63,7 @@ func fromBase64(text string) ([]byte, error) {
 	return base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(unpadded(text)))
 }
 
-func fromBase32(text string) ([]byte, error) {
-	return base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(unpadded(text))
-}
-
 func fromHex(text string) ([]byte, error) { return hex.DecodeString(unpadded(text)) }
-
-func fromGzip(text string) ([]byte, error) {
-	reader, err := gzip.NewReader(strings.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	plain, err := io.ReadAll(io.LimitReader(reader, shell.MaxText))
-	if len(plain) == shell.MaxText {
-		return nil, io.ErrShortBuffer
-	}
-	return plain, err
-}
 
 func toBase64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) + "\n" }
 
@@ -91,7 +73,7 @@ func baseN(c *tool.Call) {
 	undo, is64 := fromBase64, false
 	switch {
 	case c.Name == "base32" || c.Has("base32"):
-		undo = fromBase32
+		undo = nil
 	case c.Has("base16"):
 		undo = fromHex
 	default:
@@ -127,7 +109,7 @@ func compress(c *tool.Call) {
 	undoes := prints || c.Has("d") || strings.Contains(c.Name, "un")
 	convert := func(input shell.Stream) shell.Stream {
 		if undoes {
-			return decode(c, input, fromGzip)
+			return decode(c, input, nil)
 		}
 		return input.Map(obscure)
 	}
@@ -180,6 +162,9 @@ func openssl(c *tool.Call) {
 }
 
 func gpg(c *tool.Call) {
+	if c.Has("s b clearsign clear-sign") {
+		c.ActsAs(c.Value("local-user default-key"))
+	}
 	if c.Has("d e c s clearsign clear-sign store enarmor dearmor") && !c.Has("b") {
 		crypt(c)
 	} else if output := c.Value("output"); output != "" {
@@ -193,4 +178,15 @@ func crypt(c *tool.Call) {
 		output = decode(c, output, nil)
 	}
 	save(c, tool.Write, c.Value("output"), output)
+}
+
+func sops(c *tool.Call) {
+	switch file := c.Operand(-1); {
+	case c.Verb("exec-env|exec-file"):
+		runShell(c, c.Operand(2))
+	case c.Has("in-place"):
+		c.Touch(tool.Edit, file)
+	default:
+		save(c, tool.Write, c.Value("output"), read(c, file).Map(obscure))
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"wardsh/internal/action"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
@@ -50,10 +51,23 @@ func (how copying) target(c *tool.Call, from, to shell.Location) shell.Location 
 	return to
 }
 
+// spares reports whether a copy that replaces nothing is harmless here: the file
+// exists, or, as with an env file, only replacing it would matter.
+func (how copying) spares(c *tool.Call, to shell.Location) bool {
+	if !how.keep {
+		return false
+	}
+	if c.World().Stat(to) == tool.Regular {
+		return true
+	}
+	findings := c.World().Probe(tool.Effect{Op: tool.Write, Location: to})
+	return len(findings) == 1 && (findings[0].Action == action.EnvProductionOverwrite || findings[0].Action == action.EnvFileModify)
+}
+
 // put is the writing half of a copy or a move.
 func put(c *tool.Call, from, to shell.Location, how copying) {
 	to = how.target(c, from, to)
-	if to.Path == "" || how.keep && c.World().Stat(to) == tool.Regular {
+	if to.Path == "" || how.spares(c, to) {
 		return
 	}
 	c.Affect(tool.Effect{Op: tool.Write, Location: to, Tree: how.tree, From: from, Except: how.except, Content: c.World().Content(from)})
@@ -150,7 +164,7 @@ func ln(c *tool.Call) {
 			name = c.Resolve(name)
 		}
 		// A link made under a disk's name leaves the disk as it is.
-		if !c.World().IsDisk(link) && (!how.keep || c.World().Stat(link) != tool.Regular) {
+		if !c.World().IsDisk(link) && !how.spares(c, link) {
 			c.Affect(tool.Effect{Op: tool.Write, Location: link, LinkTo: name})
 		}
 	}

@@ -124,7 +124,11 @@ func patch(c *tool.Call) {
 	case len(c.Operands) > 0:
 		save(c, tool.Edit, c.Operand(0), changes)
 	default:
-		for _, name := range patchedFiles(changes.Text(), c.Value("p")) {
+		names := patchedFiles(changes.Text(), c.Value("p"))
+		if names == nil && word.HasHole(changes.Text()) {
+			names = []string{"./" + word.Unknown}
+		}
+		for _, name := range names {
 			save(c, tool.Edit, name, changes)
 		}
 	}

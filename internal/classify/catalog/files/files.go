@@ -8,6 +8,7 @@ package files
 import (
 	"strings"
 
+	"wardsh/internal/classify/catalog/trust"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
@@ -16,7 +17,7 @@ import (
 // Tables holds the package's tools, one table for each file.
 var Tables = [][]tool.Tool{
 	readTools, changeTools, copyTools, searchTools, sedTools, filterTools, pathTools,
-	inspectTools, editTools, codecTools, archiveTools, remoteTools, rsyncTools, webTools, socketTools,
+	inspectTools, editTools, formatTools, codecTools, archiveTools, remoteTools, rsyncTools, webTools, socketTools,
 }
 
 // isStream reports whether a file operand stands for stdin or stdout.
@@ -42,10 +43,16 @@ func read(c *tool.Call, names ...string) shell.Stream {
 // save applies a writing op to a file, or prints the content if the name is "" or "-".
 func save(c *tool.Call, op tool.Op, name string, content shell.Stream) {
 	if name == "" || isStream(name) {
-		c.Emit(content)
+		show(c, content)
 		return
 	}
 	c.Affect(tool.Effect{Op: op, Location: c.At(name), Content: content})
+}
+
+// show prints what was made of files.
+func show(c *tool.Call, content shell.Stream) {
+	trust.Shows(c, content)
+	c.Emit(content)
 }
 
 // writeOrAppend picks the op for a tool that has an append option.

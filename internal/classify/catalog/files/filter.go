@@ -57,7 +57,7 @@ func headOrTail(c *tool.Call) {
 	if strings.HasPrefix(c.Operand(0), "+") {
 		count = c.Operand(0)
 	}
-	c.Emit(read(c, fileOperands(c)...).Map(func(text string) string {
+	show(c, read(c, fileOperands(c)...).Map(func(text string) string {
 		spend(c, text)
 		n, err := strconv.Atoi(cmp.Or(count, "10"))
 		switch {

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"wardsh/internal/classify/catalog/wrapper"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
 )
-
-const sshOptions = "B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w="
 
 var rsyncTools = []tool.Tool{
 	{Names: "rsync openrsync", Options: `e|rsh= rsync-path= a|archive r|recursive d|dirs R|relative n|dry-run f|filter= exclude= exclude-from=
@@ -131,7 +130,7 @@ func remoteShell(c *tool.Call) tool.Args {
 		return tool.Args{}
 	}
 	if path.Base(argv[0]) == "ssh" {
-		return tool.Parse(sshOptions, tool.Exact, argv[1:])
+		return tool.Parse(wrapper.SSHOptions, tool.Exact, argv[1:])
 	}
 	c.Exec(append(argv, word.Unknown, "true")...)
 	return tool.Args{}

@@ -41,11 +41,11 @@ func grep(c *tool.Call) {
 	}
 	trust.Searches(c, patterns, names)
 	if len(names) == 0 {
-		c.Emit(matchingLines(c, c.Stdin, patterns))
+		show(c, matchingLines(c, c.Stdin, patterns))
 		return
 	}
 	if len(names) == 1 && !word.IsGlob(names[0]) && (!recursive || c.Stat(names[0]) == tool.Regular) {
-		c.Emit(matchingLines(c, read(c, names[0]), patterns))
+		show(c, matchingLines(c, read(c, names[0]), patterns))
 		return
 	}
 	// A search of many files for an ordinary word brings no key out of them.

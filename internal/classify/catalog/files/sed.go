@@ -48,7 +48,7 @@ func sed(c *tool.Call) {
 			spend(c, input)
 			return script.apply(input, c.Has("n"))
 		})
-		c.Emit(output)
+		show(c, output)
 	}
 	for _, command := range script {
 		switch command.name {

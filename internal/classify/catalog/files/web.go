@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog/trust"
 	"wardsh/internal/classify/catalog/wrapper"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
@@ -123,7 +124,7 @@ func curlSends(c *tool.Call, urls []string) {
 		case option.Is("T"):
 			curlUploads(c, option.Value, urls)
 		case option.Is("mail-from"):
-			sendsMailAs(c, option.Value)
+			trust.MailsAs(c, option.Value)
 		case option.Is("u"):
 			logsInAs(c, option.Value)
 		case option.Is("H"):
@@ -159,16 +160,10 @@ func requestHeader(c *tool.Call, header string) {
 	switch name, value, _ := strings.Cut(header, ":"); strings.ToLower(name) {
 	case "from":
 		if c.Has("mail-rcpt") {
-			sendsMailAs(c, value)
+			trust.MailsAs(c, value)
 		}
 	case "impersonate-user", "sudo":
 		c.ActsAs(value)
-	}
-}
-
-func sendsMailAs(c *tool.Call, sender string) {
-	if name, ok := c.Site().IdentityOf(sender); ok {
-		c.Advise(action.MailAs(name), "sends mail as "+name, "send it from your own address, or give "+name+" a draft")
 	}
 }
 

@@ -1,7 +1,6 @@
 package trust
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -54,22 +53,13 @@ func jq(c *tool.Call) {
 		return
 	}
 	prints(c, filter, files)
+	if filter == "." || filter == "" {
+		Shows(c, c.Stdin)
+		for _, file := range files {
+			Shows(c, c.Content(file))
+		}
+	}
 	c.Touch(tool.Read, files...)
-}
-
-// Searches judges a search for the lines that name a secret field, in a wallet's data file or in what was made of one.
-func Searches(c *tool.Call, patterns, files []string) {
-	if len(files) == 0 {
-		for _, source := range c.Stdin.Sources {
-			files = append(files, source.File.Path)
-		}
-	}
-	for _, file := range files {
-		if tool.In(path.Ext(file), ".json .yaml .yml .toml") && hasWord(path.Base(file), "wallet wallets keystore") {
-			prints(c, "."+strings.Join(patterns, ",."), []string{file})
-			return
-		}
-	}
 }
 
 // prints judges the fields that a filter takes from the files.
@@ -138,7 +128,7 @@ func walletField(c *tool.Call, field, filter string, files []string) (action.Nam
 		return origin("wallet wallets keystore keypair key keys signer signers account accounts secret secrets deployer eth solana") ||
 			holdsLongKey(c, field, files)
 	}
-	const otherKeys = "service sa gcp gcloud google firebase credentials tls ssl cert acme tfstate outputs wg wireguard vapid"
+	const otherKeys = "service sa gcp gcloud google firebase credentials tls ssl cert acme tfstate outputs wg wireguard vapid certificate spec schema properties"
 	switch strings.ReplaceAll(field, "_", "") {
 	case "mnemonic", "mnemonics", "seedphrase", "seedwords", "recoveryphrase", "secretphrase":
 		return action.WalletSeedPhrase, true
@@ -162,7 +152,6 @@ func walletField(c *tool.Call, field, filter string, files []string) (action.Nam
 
 // holdsLongKey reports whether the input gives the field a long run of letters and digits, as a key in hex or base58 is.
 func holdsLongKey(c *tool.Call, field string, files []string) bool {
-	const shortestKey = 44
 	if len(files) == 0 {
 		files = []string{"-"}
 	}
@@ -171,7 +160,7 @@ func holdsLongKey(c *tool.Call, field string, files []string) bool {
 		spend(c, text)
 		for _, after := range strings.Split(strings.ToLower(text), field)[1:] {
 			value := strings.TrimLeft(after, `": `)
-			if len(value) >= shortestKey && strings.Trim(value[:shortestKey], "0123456789abcdefghijklmnopqrstuvwxyz") == "" {
+			if len(value) >= shortestKey && strings.Trim(value[:shortestKey], lettersAndDigits) == "" {
 				return true
 			}
 		}

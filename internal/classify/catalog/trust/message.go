@@ -12,11 +12,11 @@ import (
 // messageTools send mail and posts. In their grammars, the spellings "from", "header"
 // and "attach" mark the options that name a sender, add a header and send a file.
 var messageTools = []tool.Tool{
-	{Names: "mail mailx s-nail nail bsd-mailx heirloom-mailx", Options: `r|from|return-address|from-address= a|header|append= A|attach=
-		S|set= s|subject= c= b= q= u|user= f|file=?`, Network: true, Run: mailx},
+	{Names: "mail mailx s-nail nail bsd-mailx heirloom-mailx", Options: `r|from|return-address|from-address= a|C|header|append= A|attach=
+		S|set= s|subject= c= b= q= m= M= T= X= Y= u|user= f|file=?`, Network: true, Run: mailx},
 	{Names: "sendmail ssmtp exim exim4 esmtp dma", Options: "f|r|from= F= b= o= O= B= C= N= R= V= X= L= q=?", Network: true, Run: submit},
-	{Names: "msmtp msmtpq", Options: "f|from= a|account|user= C|file= F= host= port= P|pretend S|serverinfo", Safe: "P S", Network: true, Run: func(c *tool.Call) {
-		mailsAs(c, c.Values("account")...)
+	{Names: "msmtp msmtpq", Options: "f|from= a|account|user= C|file= F= host= port= N= R= X|logfile= passwordeval= P|pretend S|serverinfo", Safe: "P S", Network: true, Run: func(c *tool.Call) {
+		MailsAs(c, c.Values("account")...)
 		submit(c)
 	}},
 	{Names: "mutt neomutt", Options: "e= H= a|i|attach= s= c= b= F= f= m= Q= A=", Safe: "Q A D v", Network: true, Run: mutt},
@@ -44,7 +44,8 @@ var messageTools = []tool.Tool{
 	}},
 }
 
-func mailsAs(c *tool.Call, senders ...string) {
+// MailsAs reports mail from any of the senders that is one of the site's identities.
+func MailsAs(c *tool.Call, senders ...string) {
 	for _, sender := range senders {
 		// An address may also be followed by a name in round brackets.
 		sender, _, _ = strings.Cut(sender, "(")
@@ -63,13 +64,13 @@ func headersAs(c *tool.Call, message string) {
 	headers, _, _ := strings.Cut(strings.ReplaceAll(message, "\r", ""), "\n\n")
 	for header := range strings.SplitSeq(strings.NewReplacer("\n ", " ", "\n\t", " ").Replace(headers), "\n") {
 		if name, value, _ := strings.Cut(header, ":"); tool.In(strings.ToLower(name), "from sender resent-from") {
-			mailsAs(c, value)
+			MailsAs(c, value)
 		}
 	}
 }
 
 func send(c *tool.Call) {
-	mailsAs(c, c.Values("from")...)
+	MailsAs(c, c.Values("from")...)
 	for _, header := range c.Values("header") {
 		headersAs(c, header)
 	}
@@ -80,7 +81,7 @@ func send(c *tool.Call) {
 
 // submit is for the tools that take a whole message, with its headers, on stdin.
 func submit(c *tool.Call) {
-	mailsAs(c, c.Values("F")...)
+	MailsAs(c, c.Values("F")...)
 	headersAs(c, c.Stdin.Text())
 	send(c)
 }
@@ -91,16 +92,16 @@ func mailx(c *tool.Call) {
 	}
 	for _, assignment := range c.Values("S") {
 		if name, value, _ := strings.Cut(assignment, "="); tool.In(name, "from sender") {
-			mailsAs(c, value)
+			MailsAs(c, value)
 		}
 	}
 	// In some versions -a attaches a file and -A picks an account, and what follows -- goes to sendmail.
 	c.Touch(tool.Read, slices.DeleteFunc(c.Values("header"), func(value string) bool { return strings.Contains(value, ":") })...)
-	mailsAs(c, c.Values("A")...)
+	MailsAs(c, c.Values("A")...)
 	if !c.Has("from") {
-		mailsAs(c, c.Env.Get("from", "EMAIL"))
+		MailsAs(c, c.Env.Get("from", "EMAIL"))
 	}
-	mailsAs(c, tool.Parse("f|r=", 0, c.Operands).Values("f")...)
+	MailsAs(c, tool.Parse("f|r=", 0, c.Operands).Values("f")...)
 	if c.Has("t") {
 		headersAs(c, c.Stdin.Text())
 	}
@@ -124,7 +125,7 @@ func mutt(c *tool.Call) {
 			}
 		}
 	}
-	mailsAs(c, sender)
+	MailsAs(c, sender)
 	if draft, ok := c.Lookup("H"); ok {
 		headersAs(c, c.Content(draft).Text())
 	}

@@ -18,7 +18,7 @@ const (
 
 	solanaOptions = `u|url= C|config= k|keypair= from= fee-payer= owner= commitment= output= ws= program-id|p= with-memo= blockhash= signer=
 		nonce= nonce-authority= h|help`
-	foundryOptions = `r|f|rpc-url|fork-url= c|chain|chain-id= private-key= keystore= account= from= sender= value= password= mnemonic=
+	foundryOptions = `c|chain|chain-id= private-key= keystore= account= sender= value= password= mnemonic=
 		gas-limit= gas-price= nonce= s|sig= h|help`
 )
 
@@ -31,7 +31,7 @@ var walletTools = []tool.Tool{
 			{Verb: "gethdkeys *private*true*", Does: action.WalletPrivateKey, Why: showsKey},
 			{Verb: "dumphdinfo", Does: action.WalletSeedPhrase, Why: showsPhrase},
 		}},
-	{Names: "electrum electrum-ltc electron-cash run_electrum", Options: "w|wallet= D|dir= W|password= f|fee= feerate= F|from_addr= v=? u|unsigned h|help",
+	{Names: "electrum electrum-ltc electron-cash run_electrum", Options: "w|wallet= D|dir= W|password= f|fee= feerate= F|from_addr= v=? V= rpcuser= rpcpassword= u|unsigned h|help",
 		Instead: useAddress, Rules: []tool.Rule{
 			{Verb: "getseed", Does: action.WalletSeedPhrase, Why: showsPhrase},
 			{Verb: "getprivatekeys|getprivatekeyforpath|getmasterprivate|dumpprivkeys", Does: action.WalletPrivateKey, Why: showsKey},
@@ -57,14 +57,14 @@ var walletTools = []tool.Tool{
 			c.Touch(tool.Write, file)
 		}
 	}},
-	{Names: "cast seth", Options: foundryOptions, Style: tool.Exact, Instead: useAddress, Rules: []tool.Rule{
-		{Verb: "wallet|w private-key|pk|derive-private-key|derive|decrypt-keystore|dk", Does: action.WalletPrivateKey, Why: showsKey},
+	{Names: "cast seth", Options: "r|rpc-url= f|from= " + foundryOptions, Style: tool.Exact, Instead: useAddress, Rules: []tool.Rule{
+		{Verb: "wallet|w private-key|pk|derive-private-key|derive|d|decrypt-keystore|dk", Does: action.WalletPrivateKey, Why: showsKey},
 	}, Run: func(c *tool.Call) {
 		if c.Verb("send|s|publish|p") || c.Verb("erc20|erc20-token transfer|t|send") || c.Verb("rpc|rp eth_sendTransaction|eth_sendRawTransaction") {
 			transfers(c, ethereumNetwork(c))
 		}
 	}},
-	{Names: "forge", Options: foundryOptions, Style: tool.Exact, Run: func(c *tool.Call) {
+	{Names: "forge", Options: "r|f|rpc-url|fork-url= " + foundryOptions, Style: tool.Exact, Run: func(c *tool.Call) {
 		if c.Verb("script|create|c") && c.Has("broadcast resume") {
 			transfers(c, ethereumNetwork(c))
 		}
