@@ -24,7 +24,8 @@ type State struct {
 
 // Inspect looks at the repository that holds dir. It writes nothing, contacts no
 // remote, and runs none of the programs that the repository's configuration names.
-func Inspect(dir, testCommand string) State {
+// changing names the files that will be altered before the deploy.
+func Inspect(dir, testCommand string, changing ...string) State {
 	repo, err := open(dir)
 	if err != nil {
 		return State{Unreviewed: err.Error()}
@@ -34,7 +35,7 @@ func Inspect(dir, testCommand string) State {
 		return State{Unreviewed: "the repository has no commit"}
 	}
 	var problems []string
-	for _, err := range [...]error{repo.checkClean(), repo.checkMerged()} {
+	for _, err := range [...]error{repo.checkClean(), repo.checkMerged(), repo.checkUntouched(changing)} {
 		if err != nil {
 			problems = append(problems, err.Error())
 		}
@@ -106,6 +107,38 @@ func (r repository) checkClean() error {
 		return fmt.Errorf("the tree has uncommitted changes (%s)", first)
 	}
 	return r.checkUnlisted()
+}
+
+// maxChanging bounds how many files git is asked about, one at a time.
+const maxChanging = 64
+
+// checkUntouched fails if one of the files is in the tree and not ignored.
+func (r repository) checkUntouched(files []string) error {
+	asked := 0
+	for _, file := range files {
+		name, inside := strings.CutPrefix(realPath(file), r.top+"/")
+		if !inside || strings.HasPrefix(name, ".git/") {
+			continue
+		}
+		if asked++; asked <= maxChanging {
+			if _, err := r.git("check-ignore", "--quiet", "--", "./"+name); err == nil {
+				continue
+			}
+		}
+		return fmt.Errorf("the same command first changes the tree (%s)", name)
+	}
+	return nil
+}
+
+// realPath follows the links in as much of a path as exists.
+func realPath(file string) string {
+	if real, err := filepath.EvalSymlinks(file); err == nil {
+		return real
+	}
+	if dir := filepath.Dir(file); dir != file {
+		return filepath.Join(realPath(dir), filepath.Base(file))
+	}
+	return file
 }
 
 // checkUnlisted looks where git status did not: in submodules, and at files that it was told to overlook.

@@ -24,6 +24,13 @@ func TestDeployStory(t *testing.T) {
 	}
 	const deploy = "vercel --prod"
 	expect(3, "production.deploy.reviewed", "check", deploy)
+	for _, first := range []string{"git checkout topic", "echo 4 > a", "sed -i s/1/2/ a", "rm a", "cp ~/x ../new", "git stash pop", "git pull origin topic", "gh pr checkout 7"} {
+		expect(1, "the same command first changes the tree", "check", first+" && "+deploy)
+	}
+	sh(t, work, "echo dist/ >> .git/info/exclude")
+	for _, first := range []string{"git fetch", "git pull", "git checkout -b topic", "rm -rf dist; mkdir dist; echo x > dist/a", "date > ~/x", `date > "$OUT"`} {
+		expect(3, "production.deploy.reviewed", "check", first+" && "+deploy+" > deploy.log")
+	}
 	expect(2, "sets no deploy_test", "attest")
 
 	sh(t, work, `mkdir -p ~/.config/wardsh; echo 'deploy_test = "grep -qx 3 src/a || exit 7"' > ~/.config/wardsh/policy.toml`)
@@ -39,5 +46,6 @@ func TestDeployStory(t *testing.T) {
 	expect(1, "HEAD is not on origin/trunk2", "check", deploy)
 	sh(t, work, "git -C ../remote pull -q --ff-only ../work; git fetch -q")
 	expect(3, "production.deploy.reviewed", "check", deploy)
+	expect(1, "production.deploy.without_tests", "check", "git pull && "+deploy)
 	expect(1, "not in a git repository", "check", "cd ~ && "+deploy)
 }

@@ -117,7 +117,8 @@ func (t *target) hosts() []string {
 func (t *target) suffers(c *tool.Call, d damage) (production bool) {
 	hosts := t.hosts()
 	names := slices.Concat(d.databases, d.schemas, []string{t.database}, t.labels)
-	all := slices.Concat(hosts, names, []string{c.Host.Name, c.Host.Outer}, t.variables(c))
+	variables := t.variables(c)
+	all := slices.Concat(hosts, names, []string{c.Host.Name, c.Host.Outer}, variables, t.productionFiles(c))
 	c.World().Spend(len(all))
 	if i := slices.IndexFunc(all, func(name string) bool { return name != "" && c.Site().IsProduction(name) }); i >= 0 {
 		c.Advise(action.DatabaseProduction+action.Name(d.kind), "runs "+d.what+" on production ("+all[i]+")",
@@ -131,6 +132,8 @@ func (t *target) suffers(c *tool.Call, d damage) (production bool) {
 	})
 	if len(d.databases) > 0 {
 		names = d.databases
+	} else if word.Opaque(t.host) && len(variables) == 1 {
+		names = append(names, variables[0])
 	}
 	if d.bounded || slices.ContainsFunc(names, isTest) || far < 0 && (c.Host.Local() || inContainer) {
 		return false
@@ -156,6 +159,21 @@ func (t *target) variables(c *tool.Call) []string {
 		}
 	}
 	return names
+}
+
+// productionFiles returns the project's production env file, if the target is the database that it names.
+func (t *target) productionFiles(c *tool.Call) []string {
+	host := t.hosts()[0]
+	if isThisMachine(host) || !strings.Contains(host, ".") {
+		return nil
+	}
+	for _, file := range [...]string{".env.production", ".env.production.local", ".env.prod"} {
+		live := target{host: setting(c, file, "DB_HOST"), database: cmp.Or(setting(c, file, "DB_DATABASE"), setting(c, file, "DB_NAME"))}
+		if live.address(setting(c, file, "DATABASE_URL")); live.hosts()[0] == host && live.database == t.database {
+			return []string{file}
+		}
+	}
+	return nil
 }
 
 // localClusters are words in the names of the clusters that run on a developer's machine.

@@ -95,7 +95,11 @@ func rails(c *tool.Call) {
 			c.Env = c.Env.With(name, value)
 		}
 	}
-	load := func() *project { return newProject(c, "RAILS_ENV", "RACK_ENV").withLayers("development") }
+	load := func() *project {
+		p := newProject(c, "RAILS_ENV", "RACK_ENV").withLayers("development")
+		p.stagesFile = "config/database.yml"
+		return p
+	}
 	switch c.Operand(0) {
 	case "runner", "r":
 		load().script().run(c.Operand(1) + "\n" + c.Content(c.Operand(1)).Text())

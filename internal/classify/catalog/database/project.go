@@ -21,6 +21,8 @@ type project struct {
 	urlVariables []string
 	// settingsFile holds the URL under settingsKey, if nothing else gives one.
 	settingsFile, settingsKey string
+	// stagesFile holds each stage's host and database, as Rails's database.yml does.
+	stagesFile string
 }
 
 func newProject(c *tool.Call, stageNames ...string) *project {
@@ -75,22 +77,69 @@ func (p *project) variable(names ...string) string {
 func (p *project) target() target {
 	c := p.call
 	t := target{host: cmp.Or(c.Value("host"), p.variable("DB_HOST", "DATABASE_HOST")), database: p.variable("DB_DATABASE", "DB_NAME", "DATABASE_NAME")}
-	// In a development container these name the service next door.
-	if tool.In(t.host, "db database mysql mariadb postgres pgsql") {
-		t.host = "localhost"
-	}
 	url := cmp.Or(c.Value("url"), p.variable(p.urlVariables...))
 	if p.settingsFile != "" && !c.Has("url") && (url == "" || c.Has("config")) {
 		url = cmp.Or(setting(c, p.settingsFile, p.settingsKey), url)
 	}
-	t.address(url)
 	stage := cmp.Or(p.stage, p.variable(p.stageNames...))
+	if p.stagesFile != "" {
+		own := p.stageSettings(cmp.Or(stage, "development"))
+		url = cmp.Or(own["url"], url)
+		t.host, t.database = cmp.Or(own["host"], t.host), cmp.Or(own["database"], t.database)
+		if own["host"] == "" && own["database"] != "" {
+			t.host = cmp.Or(t.host, "localhost")
+		}
+	}
+	// In a development container these name the service next door.
+	if tool.In(t.host, "db database mysql mariadb postgres pgsql") {
+		t.host = "localhost"
+	}
+	t.address(url)
 	t.label(stage, c.Value("database"), path.Base(c.Value("config")))
 	// A shared stage keeps its server's name in settings that are not read here.
 	if url == "" && t.host == "" && (word.HasHole(stage) || hasWord(stage, "staging stage stg qa uat preprod demo")) {
 		t.host = word.Unknown
 	}
 	return t
+}
+
+// stageSettings returns the values in one stage's section of the stages file, with those that it merges in.
+func (p *project) stageSettings(stage string) map[string]string {
+	text := strings.TrimPrefix(p.call.Content(p.stagesFile).Text(), "\uFEFF")
+	p.call.World().Spend(len(text) / 8)
+	sections, current := map[string]map[string]string{}, map[string]string{}
+	for line := range strings.Lines(text) {
+		key, value, _ := strings.Cut(line, ":")
+		value, _, _ = strings.Cut(value, " #")
+		switch value = strings.TrimSpace(value); {
+		case isNameStart(line[0]):
+			current = map[string]string{}
+			sections[key], sections[strings.Replace(value, "&", "*", 1)] = current, current
+		case strings.TrimSpace(key) == "<<":
+			for name, merged := range sections[value] {
+				current[name] = cmp.Or(current[name], merged)
+			}
+		case tool.In(strings.TrimSpace(key), "host database url"):
+			current[strings.TrimSpace(key)] = p.embedded(strings.Trim(value, `"'`))
+		}
+	}
+	return sections[stage]
+}
+
+func isNameStart(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
+
+// embedded works out a value such as <%= ENV.fetch("DB_HOST") { "localhost" } %>: the variable, or else the fallback.
+func (p *project) embedded(value string) string {
+	before, code, ok := strings.Cut(value, "<%")
+	if !ok {
+		return value
+	}
+	code, after, _ := strings.Cut(code, "%>")
+	parts := append(strings.Split(strings.ReplaceAll(code, "'", `"`), `"`), "", "", "")
+	if !strings.Contains(parts[0], "ENV") {
+		return before + word.Unknown + after
+	}
+	return before + cmp.Or(p.variable(parts[1]), parts[3]) + after
 }
 
 func (p *project) suffers(k kind, what string) {

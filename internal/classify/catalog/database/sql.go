@@ -3,8 +3,10 @@ package database
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
+	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
 )
@@ -12,7 +14,9 @@ import (
 const (
 	postgresOptions = "h|host= p|port= U|username|user= d|dbname= W|password ?|help V|version "
 	mysqlOptions    = `h|host= P|port= u|user= D|database= p|password=? S|socket= protocol= defaults-file|defaults-extra-file= login-path=
-		default-character-set= ssl ssl-ca= ssl-cert= ssl-key= ssl-mode= connect-timeout= ?|I|help V|version `
+		default-character-set= ssl ssl-ca= ssl-cert= ssl-key= ssl-mode= connect-timeout=
+		ssl-capath= ssl-cipher= ssl-crl= ssl-crlpath= default-auth= plugin-dir= character-sets-dir= max-allowed-packet|max_allowed_packet= net-buffer-length=
+		?|I|help V|version `
 )
 
 // sqlTools are the clients of SQL servers.
@@ -37,7 +41,7 @@ var sqlTools = []tool.Tool{
 	{Names: "pg_dump pg_dumpall", Options: postgresOptions + "c|clean f|file= F|format= j|jobs= n|schema= N= t|table= T= E= S= Z=", Run: func(c *tool.Call) {
 		printDump(c, c.Has("c"))
 	}},
-	{Names: "mysqldump mariadb-dump", Options: mysqlOptions + "t|no-create-info f|r|result-file=? w|where=", Run: func(c *tool.Call) {
+	{Names: "mysqldump mariadb-dump", Options: mysqlOptions + "t|no-create-info r|file|result-file= w|where= T|tab= ignore-table=", Run: func(c *tool.Call) {
 		printDump(c, !c.Has("t compact skip-opt skip-add-drop-table"))
 	}},
 	{Names: "mysql mariadb mycli mysqlsh", Options: mysqlOptions + "e|execute= init-command= file= uri= tee= prompt= delimiter=", Safe: "V", Run: func(c *tool.Call) {
@@ -74,6 +78,13 @@ var sqlTools = []tool.Tool{
 	{Names: "clickhouse-client", Options: "h|host= d|database= q|query= queries-file= u|user= port= password=", Run: func(c *tool.Call) {
 		newSession(c, target{host: c.Value("h"), database: c.Value("d")}, mysql).runOptions("q", "queries-file")
 	}},
+	{Names: "cockroach", Options: "h|host= p|port= u|user= d|database= url= e|execute= f|file= certs-dir=", Style: tool.Modern, Run: func(c *tool.Call) {
+		if c.Verb("sql") {
+			t := target{host: cmp.Or(c.Value("host"), c.Env.Get("COCKROACH_HOST")), database: c.Value("d")}
+			t.address(cmp.Or(c.Value("url"), c.Env.Get("COCKROACH_URL")))
+			newSession(c, t, postgres).runOptions("e", "f")
+		}
+	}},
 	{Names: "cqlsh", Options: "e|execute= f|file= k|keyspace= u|username= p|password=", Run: func(c *tool.Call) {
 		newSession(c, target{host: cmp.Or(c.Operand(0), c.Env.Get("CQLSH_HOST")), database: c.Value("k")}, standard).runOptions("e", "f")
 	}},
@@ -105,7 +116,14 @@ func psql(c *tool.Call) {
 }
 
 func postgresTarget(c *tool.Call, address string) target {
+	c.ActsAs(cmp.Or(c.Value("user"), c.Env.Get("PGUSER")))
 	t := target{host: cmp.Or(c.Value("h"), c.Env.Get("PGHOST", "PGHOSTADDR")), database: c.Env.Get("PGDATABASE")}
+	// An unknown word could be a URL, unless its variable says that it is a name.
+	if word.Opaque(address) && slices.ContainsFunc(c.Sources, func(source shell.Source) bool {
+		return tool.In(strings.ToUpper(source.Variable), "DB_NAME DBNAME DATABASE_NAME DB_DATABASE POSTGRES_DB PGDATABASE")
+	}) {
+		address = ""
+	}
 	if service := c.Env.Get("PGSERVICE"); service != "" {
 		t.settings("service=" + service)
 	}
@@ -122,6 +140,7 @@ func postgresTarget(c *tool.Call, address string) target {
 }
 
 func mysqlTarget(c *tool.Call, address string) target {
+	c.ActsAs(c.Value("user"))
 	var t target
 	if !c.Has("no-defaults") {
 		file := c.ExpandHome(cmp.Or(c.Value("defaults-file"), "~/.my.cnf"))
@@ -144,7 +163,7 @@ func mysqlTarget(c *tool.Call, address string) target {
 
 // printDump stands in for a dump, which matters when it is piped into a client and starts by dropping.
 func printDump(c *tool.Call, dropsFirst bool) {
-	if file := c.Value("f"); file != "" && file != "-" {
+	if file := c.Value("file"); file != "" && file != "-" {
 		c.Touch(tool.Write, file)
 	} else if dropsFirst {
 		c.Print("DROP TABLE " + word.Unknown + ";\n" + word.Unknown)

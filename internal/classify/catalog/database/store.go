@@ -8,7 +8,8 @@ import (
 	"wardsh/internal/classify/word"
 )
 
-const mongoOptions = "h|host= port= u|username= p|password= authenticationDatabase= authenticationMechanism= tlsCAFile= tlsCertificateKeyFile= "
+const mongoOptions = "h|host= port= u|username= p|password= authenticationDatabase= authenticationMechanism= tlsCAFile= tlsCertificateKeyFile= " +
+	"tlsCertificateKeyFilePassword= tlsCRLFile= sslCAFile= sslPEMKeyFile= sslPEMKeyPassword= awsIamSessionToken= gssapiServiceName= locale= "
 
 // storeTools are the clients of MongoDB and Redis.
 var storeTools = []tool.Tool{
@@ -28,12 +29,14 @@ var storeTools = []tool.Tool{
 			}
 		}},
 	{Names: "redis-cli valkey-cli keydb-cli iredis", Style: tool.InOrder | tool.Exact, Options: `h= p= s= a|pass= u|url= n= r= i= d= D= t= X= user=
-		sni= cacert= cacertdir= cert= key= eval= pattern= count= rdb= cluster= pipe-timeout= show-pushes=`,
+		sni= cacert= cacertdir= cert= key= eval= pattern= count= rdb= cluster= pipe-timeout= show-pushes=
+		tls-ciphers= tls-ciphersuites= quoted-pattern= memkeys-samples=`,
 		Safe: "scan bigkeys memkeys hotkeys stat latency rdb", Run: redis},
 }
 
 // mongoHost leaves out the name of a replica set.
 func mongoHost(c *tool.Call) string {
+	c.ActsAs(c.Value("username"))
 	host := c.Value("host")
 	return host[strings.LastIndexByte(host, '/')+1:]
 }

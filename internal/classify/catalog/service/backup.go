@@ -12,7 +12,8 @@ import (
 var backupTools = []tool.Tool{
 	{Names: "restic rustic", Style: tool.Modern, Safe: "h dry-run", Network: true,
 		Options: `r|repo|repository= repository-file= p|password-file= password-command= cache-dir= cacert= tls-client-cert= key-hint= o|option=
-		limit-upload= limit-download= compression= pack-size= retry-lock= n|dry-run e|exclude= exclude-file= files-from= tag= H|host= t|target=`,
+		limit-upload= limit-download= compression= pack-size= retry-lock= n|dry-run e|exclude|iexclude= exclude-file|iexclude-file= files-from=
+		exclude-if-present= exclude-larger-than= stdin-filename= parent= time= tag= H|host= t|target=`,
 		Run: func(c *tool.Call) {
 			for _, command := range c.Values("password-command") {
 				runAside(c, c.Sh(command))

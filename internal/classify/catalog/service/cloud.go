@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog/trust"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
 )
@@ -18,9 +19,9 @@ const awsNames = `db-instance-identifier|db-cluster-identifier|table-name|cluste
 var cloudTools = []tool.Tool{
 	{Names: "aws", Style: tool.Exact, Safe: "dry-run dryrun generate-cli-skeleton no-execute-changeset", Network: true, Run: aws,
 		Options: awsNames + `= profile= region= output= endpoint-url= query= color= ca-bundle= cli-read-timeout= cli-connect-timeout=
-		cli-binary-format= exclude= include= acl= storage-class= content-type= content-encoding= content-disposition= cache-control= expires=
+		cli-binary-format= cli-error-format= exclude= include= acl= storage-class= content-type= content-encoding= content-disposition= cache-control= expires=
 		metadata= metadata-directive= sse= sse-kms-key-id= sse-c= sse-c-key= expected-size= source-region= grants= checksum-algorithm=
-		request-payer= page-size= body= parameters= document-name= command= target= role-arn=`},
+		request-payer= page-size= body= parameters= document-name= command= target= role-arn= from|source|from-email-address= database= sql= resource-arn=`},
 	{Names: "gcloud", Style: tool.Exact, Safe: "h dry-run validate-only", Network: true, Run: gcloud,
 		Options: `project= account= configuration= impersonate-service-account= billing-project= access-token-file= flags-file= format=
 		flatten= verbosity= trace-token= zone= region= location= i|instance= database= command= container= ssh-flag= ssh-key-file= scp-flag= port=
@@ -127,6 +128,11 @@ func aws(c *tool.Call) {
 		transfer{inStore: isURL}.judge(c, []string{"s3://", c.Operand(-1)})
 	case c.Verb("ssm send-command|start-session"):
 		awsSendCommand(c)
+	case c.Verb("rds-data|redshift-data execute-statement|batch-execute-statement"):
+		names := c.Values("database resource-arn name profile")
+		runSQL(c, cmp.Or(production(c, names...), c.Value("database")), c.Values("sql")...)
+	case c.Verb("ses|sesv2 send-*"):
+		trust.MailsAs(c, c.Value("from"))
 	case c.Verb("ecs execute-command"):
 		runOn(c, c.Host.Enter(c.Value("cluster")), c.Values("command")...)
 	default:
@@ -223,6 +229,8 @@ func gcloud(c *tool.Call) {
 	case c.Verb("storage cp|mv|rm|rsync|cat"):
 		dropOperands(c, 1)
 		objectStore(c, "gcloud", isURL, c.Has("delete-unmatched-destination-objects"))
+	case c.Verb("sql connect"):
+		runSQL(c, cmp.Or(production(c, c.Values("project database")...), c.Operand(2)))
 	case c.Verb("iam service-accounts sign-jwt"):
 		forges(c)
 	case c.Verb("secrets"):

@@ -12,7 +12,8 @@ import (
 
 const (
 	engineOptions = `H|host|url= c|context|connection= config= l|log-level= tlscacert= tlscert= tlskey= identity= root= runroot=
-		runtime= storage-driver= storage-opt= cgroup-manager= tmpdir= events-backend= module= n|namespace= a|address= snapshotter= h|help`
+		runtime= storage-driver= storage-opt= cgroup-manager= tmpdir= events-backend= module= n|namespace= a|address= snapshotter=
+		conmon= hooks-dir= network-cmd-path= network-config-dir= runtime-flag= ssh= volumepath= h|help`
 	composeOptions = `f|file= p|project-name= profile= project-directory= env-file= ansi= progress= parallel= H|host= c|context=
 		log-level= h|help`
 	execOptions = "i|interactive e|env= env-file= u|user= w|workdir= detach-keys= index= preserve-fds= l|latest"
@@ -21,7 +22,7 @@ const (
 	runSwitches = `rm rmi detach interactive tty privileged init read-only publish-all no-healthcheck oom-kill-disable sig-proxy
 		quiet disable-content-trust use-api-socket help replace env-host http-proxy no-hosts no-hostname read-only-tmpfs rootfs
 		tls-verify passwd unsetenv-all build no-deps no-TTY no-tty service-ports use-aliases remove-orphans quiet-pull quiet-build dry-run`
-	runOptions = "i|interactive e|env= v|volume= w|workdir= a= c= h= l= m= p= u="
+	runOptions = "i|interactive e|env= v|volume= w|workdir= a= c= h= l= m= p= u|user="
 )
 
 var containerTools = []tool.Tool{
@@ -31,7 +32,7 @@ var containerTools = []tool.Tool{
 	}},
 	{Names: "crictl", Options: "r|runtime-endpoint= i|image-endpoint= c|config= t|timeout=", Style: tool.Modern | tool.InOrder, Run: func(c *tool.Call) {
 		if c.Verb("exec") {
-			containerExec(c, c.Host, false)
+			containerExec(c, c.Host, false, "")
 		}
 	}},
 }
@@ -67,10 +68,10 @@ func docker(c *tool.Call) {
 	}
 	switch c.Operand(0) {
 	case "exec":
-		containerExec(c, host, false)
+		containerExec(c, host, false, "")
 		return
 	case "run", "create":
-		containerRun(c, host, false)
+		containerRun(c, host, false, "")
 		return
 	case "compose":
 		c.Reparse(1, composeOptions, tool.Modern|tool.InOrder)
@@ -108,13 +109,14 @@ func compose(c *tool.Call, host action.Host) {
 		return
 	}
 	project := c.Value("project-name")
+	live := production(c, relativeNames(c, c.Values("project-name file env-file"))...)
 	c.Options = nil
 	switch c.Operand(0) {
 	case "exec":
-		containerExec(c, host, true)
+		containerExec(c, host, true, live)
 		return
 	case "run":
-		containerRun(c, host, true)
+		containerRun(c, host, true, live)
 		return
 	}
 	c.Reparse(0, "h|help v|volumes|volume t|timeout= rmi= index=", tool.Modern)
@@ -139,7 +141,14 @@ func inContainer(c *tool.Call, guest action.Host, argv []string, attached bool) 
 	if dir := c.Value("workdir"); dir != "" {
 		child.Chdir(dir)
 	}
-	for _, pair := range c.Values("env") {
+	c.ActsAs(c.Value("user"))
+	var pairs []string
+	for _, file := range c.Values("env-file") {
+		text := c.Content(file).Text()
+		c.World().Spend(len(text) / 16)
+		pairs = append(pairs, strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })...)
+	}
+	for _, pair := range append(pairs, c.Values("env")...) {
 		if name, value, assigned := strings.Cut(pair, "="); assigned {
 			child.Env = child.Env.With(name, value)
 		} else if value, ok := c.Env.Lookup(name); ok {
@@ -157,7 +166,8 @@ func commandAfter(c *tool.Call) []string {
 	return c.From(1)
 }
 
-func containerExec(c *tool.Call, host action.Host, attached bool) {
+// containerExec names the container live, if given: the production project that it is part of.
+func containerExec(c *tool.Call, host action.Host, attached bool, live string) {
 	c.Options = nil
 	c.Reparse(1, execOptions, tool.Modern|tool.InOrder)
 	switch {
@@ -165,15 +175,16 @@ func containerExec(c *tool.Call, host action.Host, attached bool) {
 	case c.Has("latest"):
 		c.Run(inContainer(c, host.Enter(""), c.Operands, attached))
 	default:
-		c.Run(inContainer(c, host.Enter(c.Operand(0)), commandAfter(c), attached))
+		c.Run(inContainer(c, host.Enter(cmp.Or(live, c.Operand(0))), commandAfter(c), attached))
 	}
 }
 
-func containerRun(c *tool.Call, host action.Host, isService bool) {
+func containerRun(c *tool.Call, host action.Host, isService bool, live string) {
 	c.Args = tool.Parse(runOptions, tool.Modern|tool.InOrder, attachValues(c.From(1)))
 	if c.Has("help dry-run") {
 		return
 	}
+	live = cmp.Or(live, production(c, relativeNames(c, c.Values("env-file"))...))
 	image, argv := c.Operand(0), commandAfter(c)
 	if entrypoint, ok := c.Lookup("entrypoint"); ok {
 		if list := jsonStrings(entrypoint); strings.HasPrefix(entrypoint, "[") {
@@ -184,7 +195,7 @@ func containerRun(c *tool.Call, host action.Host, isService bool) {
 	} else if !isService {
 		argv = imageCommand(image, argv)
 	}
-	child := inContainer(c, host.Enter("a new container"), argv, isService)
+	child := inContainer(c, host.Enter(strings.TrimSuffix("a new container of "+live, " of ")), argv, isService)
 	child.Mounts = &shell.Mounts{Host: host, Binds: bindMounts(c)}
 	c.Run(child)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 var forgeTools = []tool.Tool{
@@ -23,11 +24,21 @@ func forge(c *tool.Call) {
 		deletes(c, c.Name, c.Operand(0), c.Operand(2))
 	case c.Verb("issue|release delete"):
 		c.Advise(deletion(c.Name, c.Operand(0)), naming("deletes the "+c.Operand(0)+" for good", c.Operand(2)), "close the issue, or mark the release as a draft")
+	case c.Verb("repo clone"):
+		if c.Dashes >= 0 {
+			c.Operands = c.Operands[:c.Dashes]
+		}
+		clones(c, c.Operand(2), c.Operand(3))
+	case c.Verb("pr|mr checkout"):
+		rewritesTree(c)
+	case c.Verb("gist|snippet view"):
+		c.Print(word.Download)
 	case c.Verb("repo sync") && c.Has("force"):
 		c.Advise(gitPushForce, "overwrites the branch to match its source", "sync without --force")
 	case c.Verb("codespace|cs ssh"):
 		runOn(c, c.Host.Login(c.Value("codespace")), c.From(2)...)
 	case c.Verb("gist|snippet create|new"), c.Verb("ssh-key|gpg-key add"):
+		c.Args = tool.Parse("d|desc|description= f|filename= t|title= type=", tool.Modern, c.Argv[1:])
 		send(c, c.From(2)...)
 	case c.Verb("release create|upload"), c.Verb("repo deploy-key add"):
 		for _, asset := range c.From(3) {
@@ -48,6 +59,9 @@ func forgeAPI(c *tool.Call) {
 	c.Args = tool.Parse("X|method= H|header= F|field= f|raw-field= input= q|jq= t|template= p|preview= cache= hostname=", tool.Modern, c.Argv[1:])
 	sendMarked(c, "@", c.Values("field"))
 	send(c, c.Values("input")...)
+	if !c.Has("jq template") {
+		c.Print(word.Download)
+	}
 	method := strings.ToUpper(c.Value("method"))
 	if method == "" && c.Has("field raw-field input") {
 		method = "POST"

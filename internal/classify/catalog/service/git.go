@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog/trust"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
@@ -54,6 +54,7 @@ func git(c *tool.Call) {
 	gitLosses(c, verb)
 	gitCommands(c, verb)
 	gitFiles(c, verb)
+	gitTree(c, verb)
 }
 
 // gitGrammar returns a command's options: those that take a value, and those that matter here.
@@ -70,10 +71,12 @@ func gitGrammar(verb string) string {
 	case "push", "send-pack":
 		return "f|force force-with-lease=? force-if-includes n|dry-run d|delete mirror repo= o|push-option= receive-pack|exec= recurse-submodules="
 	case "clone", "fetch", "pull", "ls-remote":
-		return "upload-pack= c|config= b|branch= o|origin= depth="
+		return "upload-pack= c|config= b|branch= o|origin= depth= j|jobs= filter= reference= template= separate-git-dir= shallow-since= X|strategy-option="
 	case "commit":
 		return "author= m|message= F|file= C|reuse-message= c|reedit-message= t|template= date= trailer= fixup= squash= cleanup= S|gpg-sign=? u|untracked-files=? dry-run"
-	case "tag", "notes", "merge", "stash":
+	case "tag":
+		return "m|message= F|file= l|list u|local-user="
+	case "notes", "merge", "stash":
 		return "m|message= F|file= l|list"
 	case "rebase":
 		return "x|exec= onto= s|strategy= X|strategy-option= S|gpg-sign=?"
@@ -179,7 +182,9 @@ func gitIdentity(c *tool.Call) {
 	if len(c.Site().Identities) == 0 || c.Has("dry-run list abort quit") {
 		return
 	}
-	c.ActsAs(c.Value("author"))
+	for _, who := range c.Values("author local-user gpg-sign") {
+		c.ActsAs(who)
+	}
 	for _, variable := range [...]string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
 		c.ActsAs(c.Env.Get(variable))
 	}
@@ -216,9 +221,7 @@ func gitCommands(c *tool.Call, verb string) {
 			storeSetting(c, newGitSetting(pair))
 		}
 	case verb == "send-email" && !c.Has("dry-run"):
-		if name, ok := c.Site().IdentityOf(c.Value("from")); ok {
-			c.Advise(action.MailAs(name), "sends mail as "+name, "send it from your own address")
-		}
+		trust.MailsAs(c, c.Value("from"))
 	}
 }
 
@@ -250,6 +253,9 @@ func gitFiles(c *tool.Call, verb string) {
 		}
 	case "commit", "tag", "notes":
 		send(c, c.Values("F")...)
+	case "add":
+		// Elsewhere a key is a project's own fixture.
+		send(c, slices.DeleteFunc(slices.Clone(c.Operands), func(name string) bool { return !strings.Contains(name+"/", ".ssh/") })...)
 	case "hash-object":
 		if c.Has("w") {
 			send(c, c.Operands...)

@@ -118,6 +118,9 @@ func coversTree(c *tool.Call, pathspecs []string) bool {
 		if folder := strings.TrimRight(spec, "*/"); folder == "" || strings.HasPrefix(spec[len(folder):], "/") {
 			spec = folder
 		}
+		if spec == ".*" { // shells without globskipdots expand it to . and ..
+			spec = "."
+		}
 		spec = path.Clean(spec)
 		folder := strings.TrimSuffix(path.Clean(c.Resolve(spec)), "/")
 		if spec == "." || path.Base(spec) == ".." || word.Known(folder) && strings.HasPrefix(path.Clean(c.Dir)+"/", folder+"/") {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 var hostingTools = []tool.Tool{
@@ -25,7 +26,7 @@ var hostingTools = []tool.Tool{
 			}
 		}},
 	{Names: "fly flyctl", Options: "a|app= c|config= t|access-token= C|command= e|env= i|image= r|region= o|org= u|user=", Style: tool.Modern, Safe: "h build-only", Network: true, Run: fly},
-	{Names: "heroku", Options: "a|app= r|remote= c|confirm|command= f|file= s|size= e|env= d|dyno= type= t|to=", Style: tool.Modern, Safe: "h", Network: true, Run: heroku},
+	{Names: "heroku", Options: "a|app= r|remote= c|confirm|command= f|file= s|size= e|env= d|dyno= type= to=", Style: tool.Modern, Safe: "h", Network: true, Run: heroku},
 	{Names: "railway", Options: "e|environment= s|service= p|project=", Style: tool.Modern, Safe: "h", Network: true, Run: func(c *tool.Call) {
 		switch {
 		case c.Verb("run|local|ssh"):
@@ -120,6 +121,8 @@ func vercel(c *tool.Call) {
 	live := c.Has("prod") || production(c, c.Value("target")) != ""
 	switch verb := c.Operand(0); {
 	case c.Verb("rollback|promote status"):
+	case c.Verb("env pull"):
+		c.Touch(tool.Write, cmp.Or(c.Operand(2), ".env.local"))
 	case verb == "rollback":
 		rollsBack(c, "production")
 	case verb == "promote", verb == "redeploy" && live:
@@ -136,6 +139,10 @@ func vercel(c *tool.Call) {
 }
 
 func fly(c *tool.Call) {
+	if c.Verb("deploy") && c.Stat(c.Operand(1)+"/fly.toml") == tool.Regular {
+		detach(c)
+		c.Chdir(c.Operand(1))
+	}
 	config := cmp.Or(c.Value("config"), "fly.toml")
 	app := cmp.Or(c.Value("app"), c.Env.Get("FLY_APP"))
 	if app == "" {
@@ -144,6 +151,8 @@ func fly(c *tool.Call) {
 	switch {
 	case c.Verb("ssh console"), c.Verb("console"):
 		runOn(c, c.Host.Enter(app), c.Values("command")...)
+	case c.Verb("postgres|pg|mpg connect"):
+		runSQL(c, app)
 	case c.Verb("machine|machines|m exec"):
 		runOn(c, c.Host.Enter(app), c.Operand(-1))
 	default:
@@ -156,7 +165,15 @@ func fly(c *tool.Call) {
 
 func heroku(c *tool.Call) {
 	app := cmp.Or(c.Value("app remote"), c.Env.Get("HEROKU_APP"))
+	// A space may stand for the colon between a topic and its command.
+	for len(c.Operands) > 1 && (c.Verb("apps|pg|pg:backups|addons|spaces|authorizations|container|pipelines|builds|releases|redis|ps") || c.Verb("run detached|inside")) {
+		c.Operands = append([]string{c.Operand(0) + ":" + c.Operand(1)}, c.From(2)...)
+	}
 	switch {
+	case c.Verb("run:inside"):
+		runOn(c, c.Host.Enter(app), c.From(2)...)
+	case c.Verb("redis:cli"):
+		c.Exec("redis-cli", "-h", cmp.Or(app, word.Unknown))
 	case c.Verb("run|run:detached|ps:exec"):
 		runOn(c, c.Host.Enter(app), c.From(1)...)
 	case c.Verb("pg:psql|psql") && c.Has("file"):

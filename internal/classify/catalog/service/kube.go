@@ -9,6 +9,7 @@ import (
 	"wardsh/internal/action"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 const (
@@ -17,15 +18,23 @@ const (
 	kubectlOptions = kubeClientOptions + `request-timeout= cache-dir= certificate-authority= client-certificate= client-key=
 		tls-server-name= username= password= profile= v= f|filename= k|kustomize= l|selector= field-selector= o|output= c|container=
 		i|stdin A|all-namespaces dry-run=? grace-period= timeout= pod-running-timeout= image= target= copy-to= env= from-file=
-		from-env-file= from-literal= cert= key= type= patch= restart= labels= overrides= retries= duration= raw=`
+		from-env-file= from-literal= cert= key= type= p|patch= restart= labels= overrides= retries= duration= raw=
+		field-manager= patch-file= to-revision= port= replicas= schedule= from= annotations= image-pull-policy= template= kuberc= as-user-extra=
+		profile-output= vmodule= R|recursive`
 	helmOptions = kubeClientOptions + `f|values= set= set-string= set-json= set-file= set-literal= version= repo= timeout= description=
-		o|output= post-renderer= registry-config= repository-cache= repository-config= burst-limit= qps= kube-ca-file= dry-run=?`
+		o|output= post-renderer= registry-config= repository-cache= repository-config= burst-limit= qps= kube-ca-file= dry-run=?
+		history-max= ca-file= cert-file= key-file= keyring= username= password=`
 
 	workloads = "deployment deploy statefulset sts daemonset ds cronjob cj rollout deploymentconfig dc"
 )
 
 var kubeTools = []tool.Tool{
 	{Names: "kubectl oc kubecolor microk8s.kubectl", Options: kubectlOptions, Style: tool.Modern, Network: true, Run: kubectl},
+	{Names: "kustomize", Options: "o|output= load-restrictor=", Style: tool.Modern, Run: func(c *tool.Call) {
+		if c.Verb("build") {
+			c.Touch(tool.Read, cmp.Or(c.Operand(1), "."))
+		}
+	}},
 	{Names: "helm#", Options: helmOptions, Style: tool.Modern, Network: true, Run: helm},
 	{Names: "k3s k0s microk8s minikube", Options: "p|profile=", Style: tool.InOrder | tool.Exact, Run: func(c *tool.Call) {
 		if c.Verb("kubectl|helm|helm3|crictl") {
@@ -102,6 +111,12 @@ func kubectl(c *tool.Call) {
 		copyAcross(c, c.From(1), podHosts(c))
 	case c.Verb("delete"):
 		kubeDelete(c)
+	case c.Verb("kustomize"):
+		c.Touch(tool.Read, cmp.Or(c.Operand(1), "."))
+	case c.Verb("get") && c.Value("output") == "name":
+		for resource := range strings.SplitSeq(kind, ",") {
+			c.Print(resource + "/" + word.Unknown + "\n")
+		}
 	case c.Verb("create token"), c.Verb("sa|serviceaccounts new-token"):
 		mints(c)
 	case c.Verb("create secret|configmap|cm"):
@@ -118,7 +133,11 @@ func kubectl(c *tool.Call) {
 	case c.Verb("apply|replace"), c.Verb("create") && c.Has("f k"), c.Verb("set image|env|resources") && !c.Has("list"),
 		c.Verb("create|patch|edit") && isKind(kind, workloads), c.Verb("rollout latest"), c.Verb("promote|new-app"):
 		send(c, c.Values("f")...)
-		hints := append(relativeNames(c, c.Values("f k")), manifestValues(c, "namespace")...)
+		files := c.Values("f k")
+		for _, source := range c.Stdin.Sources {
+			files = append(files, source.File.Path)
+		}
+		hints := append(relativeNames(c, files), manifestValues(c, "namespace")...)
 		deploysTo(c, findKubeTarget(c).production(c, hints...))
 	}
 }
@@ -129,23 +148,6 @@ func relativeNames(c *tool.Call, files []string) []string {
 		files[i] = strings.TrimPrefix(file, c.Dir)
 	}
 	return files
-}
-
-func manifestValues(c *tool.Call, key string) []string {
-	var values []string
-	for _, file := range c.Values("f") {
-		// Only the top of an object counts: deeper kinds and namespaces are references to others.
-		var top strings.Builder
-		text := c.Content(file).Text()
-		c.World().Spend(len(text) / 64)
-		for line := range strings.Lines(text) {
-			if !strings.HasPrefix(line, "   ") {
-				top.WriteString(line)
-			}
-		}
-		values = append(values, fieldValues(c, top.String(), key)...)
-	}
-	return values
 }
 
 // isKind reports whether a resource type, in any of its spellings, is among kinds.
@@ -245,6 +247,9 @@ func helm(c *tool.Call) {
 		deletes(c, "helm", "release", strings.Join(c.From(1), " "))
 	case c.Verb("rollback"):
 		rollsBack(c, findKubeTarget(c).production(c, c.Operand(1)))
+	case c.Verb("template"):
+		c.Offline = true
+		send(c, c.Values("values")...)
 	case c.Verb("install|upgrade"):
 		for _, pair := range c.Values("set-file") {
 			send(c, pair[strings.IndexByte(pair, '=')+1:])

@@ -7,8 +7,6 @@ import (
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/tool"
-	"wardsh/internal/classify/word"
-	"wardsh/internal/review"
 )
 
 // A platform sorts the verbs of a service's command-line tool by what they do.
@@ -157,58 +155,6 @@ func splitCamelCase(name string) string {
 		previous = r
 	}
 	return words.String()
-}
-
-func describeProduction(target string) string {
-	if target == "production" {
-		return target
-	}
-	return "production (" + target + ")"
-}
-
-// reviewWork is what asking git about a tree counts for.
-const reviewWork = 20_000
-
-// deploysTo reports a deploy to a production target. It does nothing if there is none.
-func deploysTo(c *tool.Call, target string) {
-	if target == "" {
-		return
-	}
-	why, test := "deploys to "+describeProduction(target), c.Site().DeployTest
-	state := review.State{Unreviewed: "the tree that it deploys cannot be seen from here"}
-	if c.Host.Local() && word.Known(c.Dir) {
-		c.World().Spend(reviewWork)
-		state = review.Inspect(c.Dir, test)
-	}
-	untested := test != "" && !state.Tested
-	var missing, steps []string
-	if state.Unreviewed != "" {
-		missing = append(missing, state.Unreviewed)
-		steps = append(steps, "get the change merged and check out the default branch with a clean tree")
-	}
-	if untested {
-		missing = append(missing, "`"+test+"` has not been seen to pass on this tree")
-		steps = append(steps, "run `wardsh attest`")
-	}
-	if missing == nil {
-		c.Advise(action.DeployReviewed, why, "deploy to a preview or staging environment, or let the user approve this one")
-		return
-	}
-	why += ", but " + strings.Join(missing, ", and ")
-	instead := strings.Join(steps, ", ") + ", then deploy again"
-	if state.Unreviewed != "" {
-		c.Advise(action.DeployUnreviewed, why, instead)
-	}
-	if untested {
-		c.Advise(action.DeployWithoutTests, why, instead)
-	}
-}
-
-// rollsBack reports a rollback of a production target. It does nothing if there is none.
-func rollsBack(c *tool.Call, target string) {
-	if target != "" {
-		c.Advise(action.DeployRollback, "rolls back "+describeProduction(target), "show the release history, and let the user choose the release")
-	}
 }
 
 func mints(c *tool.Call) {
