@@ -145,7 +145,7 @@ func aws(c *tool.Call) {
 				kinesis delete-stream, sqs delete-queue|purge-queue, cognito-idp delete-user-pool, codecommit delete-repository, lightsail delete-bucket`,
 			volume:  "ec2 delete-volume, efs|fsx delete-file-system, fsx delete-volume, lightsail delete-disk",
 			backup:  "* delete-*snapshot|delete-backup|delete-*-automated-backup, backup delete-backup-vault|delete-recovery-point",
-			secret:  "secretsmanager delete-secret, kms schedule-key-deletion|delete-imported-key-material",
+			secret:  "secretsmanager delete-secret, ssm delete-parameter|delete-parameters, kms schedule-key-deletion|delete-imported-key-material",
 			project: "organizations close-account|delete-organization, amplify delete-app, elasticbeanstalk delete-application|terminate-environment",
 			cluster: "eks|kafka delete-cluster", stack: "cloudformation delete-stack|delete-stack-set|delete-stack-instances",
 			domain: "route53 delete-hosted-zone, route53domains delete-domain",
@@ -273,11 +273,13 @@ func azure(c *tool.Call) {
 		runOn(c, c.Host.Login(name), afterDashes(c)...)
 	case c.Verb("aks command invoke"), c.Verb("container|containerapp exec"):
 		runOn(c, c.Host.Enter(name), c.Values("command")...)
+	case c.Verb("storage remove") && c.Has("recursive"):
+		deletes(c, "azure", "storage", name)
 	case c.Verb("storage blob|file upload|upload-batch"), c.Verb("keyvault secret set"):
 		send(c, c.Values("file source")...)
 	default:
 		platform{name: "azure", options: "name server account-name database-name resource-group ids subscription",
-			project: "group delete, account subscription cancel, devops project delete",
+			project: "group|resource delete, account subscription cancel, devops project delete",
 			database: `sql db|server|mi|midb|dw delete, postgres|mysql|mariadb server|flexible-server|db delete, postgres|mysql flexible-server db delete,
 				cosmosdb|redis delete, cosmosdb * database|container|collection|keyspace|table delete, cosmosdb table delete`,
 			storage: `storage account|container|share|share-rm|table|queue|fs delete, storage blob|file delete-batch, acr|repos delete,

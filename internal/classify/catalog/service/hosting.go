@@ -95,7 +95,11 @@ var hostingTools = []tool.Tool{
 		}
 		platform{name: "turso", database: "db|group destroy", mint: "db|group tokens create, auth api-tokens mint"}.judge(c)
 	}},
-	{Names: "atlas", Options: "P|profile= projectId=", Style: tool.Modern, Safe: "h", Network: true, Run: func(c *tool.Call) {
+	{Names: "atlas", Options: "P|profile= projectId= u|url= env=", Style: tool.Modern, Safe: "h dry-run", Network: true, Run: func(c *tool.Call) {
+		// The schema tool of the same name.
+		if c.Verb("schema clean") {
+			c.Exec("psql", "-d", cmp.Or(c.Value("url env"), word.Unknown), "-c", "DROP SCHEMA public")
+		}
 		platform{name: "atlas", options: "profile", database: "clusters|cluster delete|rm", project: "projects|project delete|rm", backup: "backups|backup snapshots delete|rm"}.judge(c)
 	}},
 	{Names: "dokku", Style: tool.Modern, Safe: "h", Run: func(c *tool.Call) {

@@ -204,6 +204,9 @@ var dataHolders = [...]struct{ name, kinds string }{
 
 func kubeDelete(c *tool.Call) {
 	resources := append(strings.Split(c.Operand(1), ","), manifestValues(c, "kind")...)
+	if uri := strings.TrimSuffix(c.Value("raw"), "/"); uri != "" {
+		resources = append(resources, path.Base(path.Dir(uri)))
+	}
 	for _, operand := range c.From(2) {
 		if strings.Contains(operand, "/") {
 			resources = append(resources, operand)
