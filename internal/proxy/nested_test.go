@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +56,7 @@ func TestPromptsInside(t *testing.T) {
 		{name: "exception toward the host", shells: "bash", env: steps("HOSTWARDEN_GUARD_DISABLE=db1"), steps: steps(
 			"@/ssh db1\r", "<far", "dd if=/dev/null of=/dev/sdzz9/none\r", "<No such file", "<far",
 			"@/ssh db2\r", "<far", "TABOO\r", "<stop", "<far")},
+		{name: "slow completion", shells: "bash", rc: "f() { sleep 0.4; COMPREPLY=(TABOO); }; complete -F f env", steps: steps("env bash\r", "<$", "env \t", "\r", "<stop", "<$")},
 		{name: "editor", shells: "bash", steps: steps("@/ssh db1\r", "<far", "vi -u NONE out\r", "<~", "iTABOO\rTABOO\x1b:wq\r", "<"+farPrompt), files: map[string]string{"out": "TABOO\nTABOO\n"}},
 		{name: "psql", steps: steps("@/psql -h prod-db shop\r", db, "SELECT 'drop table x';\r", db, drop, "<stop", db, "poweroff\r", db, "quit\r", "<$"),
 			files: map[string]string{"received": "SELECT 'drop table x';\n\npoweroff\n"}},
@@ -73,5 +75,23 @@ func TestBareShellAtATerminal(t *testing.T) {
 		u := newHome(t, "zsh").open("-c", text)
 		u.play("<"+prompt, "TABOO\r", "<stop", "<$")
 		u.finish(1)
+	}
+}
+
+func TestAnotherWardshInside(t *testing.T) {
+	t.Parallel()
+	for _, enter := range []string{"$SHELL", "script -q /dev/null", "tmux -S @/socket -f /dev/null"} {
+		t.Run(enter, func(t *testing.T) {
+			t.Parallel()
+			if _, err := exec.LookPath(strings.Fields(enter)[0]); err != nil && enter[0] != '$' {
+				t.Skip(err)
+			}
+			u := newHome(t, "bash").open()
+			t.Cleanup(func() { _ = exec.Command("tmux", "-S", u.dir+"/socket", "kill-server").Run() })
+			u.play("<"+prompt, "PROMPT_TEXT='inner$ ' "+enter+"\r", "<\n", "<inner$", "TABOO\r", "<stop", "<inner$", "@/reboot\r", "<[y/N]", "y\r", "?reboot.mark")
+			if records := strings.Count(u.log(), `"command":"`+u.dir+"/reboot"); records != 1 || u.taboo.Ran() {
+				t.Errorf("%d records of the question; the taboo ran: %v", records, u.taboo.Ran())
+			}
+		})
 	}
 }

@@ -62,7 +62,8 @@ __wardsh_act() {
 		\builtin export PS0
 	elif ((__wardsh_verdict)); then
 		__wardsh_interrupt=$(\builtin trap -p INT)
-		\builtin trap - INT
+		# Unless it is done in a sourced file, bash before 5.1 resets it to kill the shell.
+		[[ ! $__wardsh_interrupt ]] || \builtin . /dev/fd/8 8<<<'\builtin trap - INT'
 		: "$1" # this way of sending it leaves $_ as it was
 		[[ $(\builtin kill -INT "$$") ]] || \builtin kill -INT "$$"
 	fi
@@ -90,6 +91,8 @@ __wardsh_prompt() {
 		__wardsh_sure=
 	fi
 	[[ ${PS0-} == *__wardsh_ask* ]] && \builtin declare -F __wardsh_ask __wardsh_act >/dev/null || __wardsh_sure=
+	# bash 4 has no safe way to set a trap on INT aside.
+	((BASH_VERSINFO[0] > 4)) || [[ ! $(\builtin trap -p INT) ]] || __wardsh_sure=
 	[[ -o history && ! ${HISTCONTROL-}${HISTIGNORE-} && ${HISTSIZE-} != 0 ]] && \builtin shopt -q cmdhist || __wardsh_filters=1
 	__wardsh_talk prompt "$__wardsh_sure" "$__wardsh_filters" || :
 	\builtin return "$__wardsh_was"

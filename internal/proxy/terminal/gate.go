@@ -151,6 +151,8 @@ func (s *session) decide(now time.Time) passage {
 	canonical, echoes := modes.Lflag&unix.ICANON != 0, modes.Lflag&unix.ECHO != 0
 	trusted := s.hooked.trusted && (who.pid == s.hooked.pid || len(who.levels) == 0)
 	switch {
+	case len(who.levels) == 0 && !trusted && !who.isGuard && !canonical && s.isCompleting(who, now):
+		return hold
 	case who.isGuard, len(who.levels) == 0 && (trusted || !canonical || who.reads == toTheEnd):
 		return passAll
 	case trusted && canonical && !looksLikePrompt(s.screen.CursorLine().Anchor):
@@ -172,6 +174,15 @@ func (s *session) decide(now time.Time) passage {
 		return pass
 	}
 	return s.typeAhead(now, caughtUp)
+}
+
+// isCompleting reports whether who is only a program that a shell's completion has started.
+func (s *session) isCompleting(who *occupant, now time.Time) bool {
+	if !s.typing.completed || who.seeksTerminal || now.Sub(s.gate.heldSince) > longestEcho {
+		return false
+	}
+	view := s.screen.CursorLine()
+	return !view.Alternate && (looksLikePrompt(view.Anchor) || s.gate.atPrompt != nil && s.gate.atPrompt.isPrompt(view.Anchor))
 }
 
 // typeAhead deals with a line that no program is seen to be reading. Left in the

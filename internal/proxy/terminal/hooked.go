@@ -29,18 +29,26 @@ type hookedShell struct {
 	entered    bool // Enter has been pressed since the prompt
 	answer     hook.Answer
 
-	// The rest serves to read bash's line where its history does not have it.
-	entry      string // the last history entry seen
-	filtered   bool   // the history may skip the line
-	asked      int    // how often it has asked since its prompt
-	marked     bool   // the screen's mark is to stay where it is
-	shown      screen.View
-	statements []string // those of shown
-	// typed holds the lines that were typed since the prompt; typedAll says that none was edited.
-	typed    []byte
-	typedAll bool
 	// screenJudged is the command that was let through on the screen's word since the prompt.
 	screenJudged string
+
+	// The rest serves to read bash's line where its history does not have it.
+	entry    string // the last history entry seen
+	filtered bool   // the history may skip the line
+	marked   bool   // the screen's mark is to stay where it is
+	submission
+	previous submission
+}
+
+// submission is what was entered at one prompt. A paste may make that several commands.
+type submission struct {
+	asked int // how many of them the shell has asked about
+	shown screen.View
+	// typed holds the lines as they were typed; typedAll says that none was edited.
+	typed    []byte
+	typedAll bool
+	// statements are those of shown, and typedStatements those of typed.
+	statements, typedStatements []string
 }
 
 func (h *hookedShell) noteTyped(t *typing) {
@@ -85,7 +93,7 @@ func (s *session) promptComes(m *hook.Message, group int) {
 	}
 	s.hooked = hookedShell{
 		pid: m.PID, group: group, sure: m.Sure, entry: m.History, filtered: m.Filtered,
-		marked: m.Sure && process.Unread(s.slave) > 0, typed: s.hooked.typed[:0],
+		marked: m.Sure && process.Unread(s.slave) > 0, previous: s.hooked.submission,
 	}
 	s.hooked.typedAll = !s.hooked.marked
 	s.gate = gate{}

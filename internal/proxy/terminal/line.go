@@ -40,7 +40,11 @@ func (s *session) readLine(who *occupant, at *level, now time.Time) (line shownL
 	// A key's effect may be none, so only time can tell that it has had it.
 	silence, sinceKey := now.Sub(s.lastOutput), now.Sub(t.lastKey)
 	settled := silence > quiet || now.Sub(s.gate.heldSince) > time.Second
-	if who.isShell && now.Sub(s.gate.heldSince) < longestEcho && (process.Unread(s.slave) > 0 || isBusy(who.pid)) {
+	patience := time.Second
+	if t.completed {
+		patience = longestEcho
+	}
+	if who.isShell && now.Sub(s.gate.heldSince) < patience && (process.Unread(s.slave) > 0 || isBusy(who.pid)) {
 		return line, false
 	}
 	lag, longest := 2*t.latency+6*quiet, 2*t.latency+2*time.Second

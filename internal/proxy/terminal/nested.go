@@ -159,6 +159,7 @@ func (s *session) judgeLine(who *occupant, at *level, line shownLine, prompted b
 			at.reader.Chdir(dir)
 		}
 	}
+	shown := line.text
 	if at.isShell() && s.modes().Lflag&unix.ICANON == 0 {
 		if expanded := at.history.expand(line.text); expanded != line.text {
 			line.others, line.text = append(line.others, line.text), expanded
@@ -172,7 +173,7 @@ func (s *session) judgeLine(who *occupant, at *level, line shownLine, prompted b
 		if refusal := s.enforce(text, dir, result, "\n"); refusal != "" {
 			at.reader.Reset()
 			s.say(refusal)
-			s.cancel(line.text, at.isShell() && prompted || continued, prompted)
+			s.cancel(shown, at.isShell() && prompted || continued, prompted)
 			s.gate.pacing = false
 			return cancelled
 		}

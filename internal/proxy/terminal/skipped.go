@@ -24,6 +24,10 @@ func (s *session) readings(m *hook.Message) (readings []string) {
 	}
 	if h.asked == 0 { // several commands may come of one paste, and their output will follow
 		h.shown = s.screen.SinceMark()
+		// Before 5.1, bash announces a prompt between them, and shows none.
+		if h.previous.asked > 0 && len(h.typed) == 0 && strings.TrimSpace(strings.Join(h.shown.Lines, "")) == "" {
+			h.submission = h.previous
+		}
 	}
 	// A new entry is the command, unless another hook has loaded it or it is one line of several.
 	if m.History != h.entry && m.History != "" {
@@ -35,25 +39,31 @@ func (s *session) readings(m *hook.Message) (readings []string) {
 		return readings
 	}
 	if h.statements == nil {
-		if h.statements = splitStatements(s.shownText(m)); len(h.statements) == 0 && h.typedAll {
-			h.statements = splitStatements(string(h.typed))
+		if h.statements = splitStatements(s.shownText(m)); h.typedAll {
+			h.typedStatements = splitStatements(string(h.typed))
 		}
 	}
+	if h.asked < len(h.typedStatements) {
+		readings = append(readings, h.typedStatements[h.asked])
+	}
 	if len(h.statements) == 0 {
-		return []string{m.Command()} // it was recalled, and so is left out as a repeat
+		if len(readings) == 0 { // it was recalled, and so is left out as a repeat
+			return []string{m.Command()}
+		}
+		return readings
 	}
 	// What follows is the rest of a paste, the echo of type-ahead, or a history expansion that bash has printed.
 	rest := h.statements[min(h.asked, len(h.statements)-1):]
 	switch command := rest[0]; {
-	case len(readings) > 0 && squeeze(command) == squeeze(readings[0]):
-		return readings
-	case strings.Contains(command, "!") || strings.HasPrefix(command, "^"):
+	case m.History == h.entry && (strings.Contains(command, "!") || strings.HasPrefix(command, "^")):
 		const nearby = 8
 		if h.asked > 0 {
 			view := s.screen.SinceMark()
 			return append(readings, command, view.Lines[max(0, view.Row-1)])
 		}
 		return append(readings, rest[:min(len(rest), nearby)]...)
+	case len(readings) > 0 && squeeze(command) == squeeze(readings[len(readings)-1]):
+		return readings
 	}
 	return append(readings, rest[0])
 }

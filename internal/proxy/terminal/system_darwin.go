@@ -82,7 +82,7 @@ func groupMembers(group int, _ string) (members []member) {
 		if argv == nil { // another user's
 			argv = []string{unix.ByteSliceToString(p.Proc.P_comm[:])}
 		}
-		members = append(members, member{int(p.Proc.P_pid), argv, p.Proc.P_flag&hasExeced == 0})
+		members = append(members, member{pid: int(p.Proc.P_pid), argv: argv, forked: p.Proc.P_flag&hasExeced == 0})
 	}
 	return members
 }

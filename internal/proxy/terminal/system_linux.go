@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -78,18 +79,25 @@ func procList(pid int, name string) []string {
 }
 
 // groupMembers returns a group's leader and then its descendants in the group, of those that may be reading terminal.
+// With them comes a wardsh that is in the foreground of a terminal further in, as under script or sudo.
 func groupMembers(group int, terminal string) (members []member) {
-	const groupField, flagsField, forkedWithoutExec, most = 2, 6, 0x40, 64
+	const groupField, foregroundField, flagsField, forkedWithoutExec, most = 2, 5, 6, 0x40, 64
 	queue := []int{group}
 	for i := 0; i < min(len(queue), most); i++ {
 		pid := queue[i]
 		status := procStatus(pid)
-		if len(status) <= flagsField || status[groupField] != strconv.Itoa(group) {
+		if len(status) <= flagsField {
 			continue
 		}
-		if stdin, err := os.Readlink(procPath(pid, "fd/0")); err != nil || stdin == terminal || stdin == "/dev/tty" {
-			flags, _ := strconv.Atoi(status[flagsField])
-			members = append(members, member{pid, procList(pid, "cmdline"), flags&forkedWithoutExec != 0})
+		flags, _ := strconv.Atoi(status[flagsField])
+		inGroup := status[groupField] == strconv.Itoa(group)
+		m := member{pid, procList(pid, "cmdline"), flags&forkedWithoutExec != 0, pid != group && inGroup && hasOpened(pid, "/dev/tty")}
+		// The leader counts whatever its stdin: zsh has none while it completes.
+		switch stdin, err := os.Readlink(procPath(pid, "fd/0")); {
+		case len(m.argv) == 0:
+		case inGroup && (pid == group || m.seeksTerminal || err != nil || stdin == terminal),
+			!inGroup && status[groupField] == status[foregroundField] && isWardsh(m):
+			members = append(members, m)
 		}
 		threads, _ := os.ReadDir(procPath(pid, "task"))
 		for _, thread := range threads {
@@ -101,6 +109,14 @@ func groupMembers(group int, terminal string) (members []member) {
 		}
 	}
 	return members
+}
+
+func hasOpened(pid int, path string) bool {
+	fds, _ := os.ReadDir(procPath(pid, "fd"))
+	return slices.ContainsFunc(fds, func(fd os.DirEntry) bool {
+		target, _ := os.Readlink(procPath(pid, "fd/"+fd.Name()))
+		return target == path
+	})
 }
 
 // surroundings returns a process's folder and environment, as far as they can be seen.
