@@ -26,6 +26,8 @@ type Invocation struct {
 	Changes []Change
 	// Captured says that stdout goes to a pipe, a substitution or a file.
 	Captured bool
+	// Conditional says that a test inside a loop decides whether this runs.
+	Conditional bool
 	// Socket says that stdin or stdout is a network connection.
 	Socket bool
 	// Mounts, when not nil, says that this runs in a throwaway container, whose

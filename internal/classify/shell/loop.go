@@ -14,7 +14,9 @@ const maxRounds = 200
 
 // round runs a loop's body once, and reports whether the loop surely ends.
 func (s *Shell) round(body []*syntax.Stmt, total *outcome) (ends bool) {
-	s.loops++
+	if s.loops++; s.loops == 1 {
+		s.conditionsAtLoop = s.conditions
+	}
 	result := s.block(body)
 	s.loops--
 	if result.jump > breakJump {

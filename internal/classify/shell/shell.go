@@ -43,6 +43,7 @@ type Shell struct {
 	acted bool
 
 	conditions, forks, loops int // how many of each the current statement is inside
+	conditionsAtLoop         int // conditions, at the top of the outermost loop's body
 }
 
 // New starts a shell as inv. args holds $0 and the positional parameters, or is nil if they are unknown.
@@ -221,6 +222,7 @@ func (s *Shell) invocation(argv []string, sources []Source) *Invocation {
 	return &Invocation{
 		Argv: argv, Env: Env{s.exported}, Dir: s.folder(), Host: s.start.Host, Stdin: s.stdin.rest(),
 		Sources: sources, Captured: s.stdout != nil, Socket: s.socket, Mounts: s.start.Mounts,
+		Conditional: s.start.Conditional || s.loops > 0 && s.conditions > s.conditionsAtLoop,
 	}
 }
 
