@@ -7,6 +7,7 @@ import (
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/catalog"
+	"wardsh/internal/classify/catalog/machine"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
 	"wardsh/internal/classify/word"
@@ -45,7 +46,11 @@ func (j *judgement) Invoke(inv *shell.Invocation) shell.Stream {
 	if !j.runFile(c, entry != nil) && entry == nil {
 		j.unknownProgram(c)
 	}
-	j.flows(c, entry, j.invocations == before)
+	alone := j.invocations == before
+	j.flows(c, entry, alone)
+	if alone {
+		return j.Metered(machine.Sift(c, c.Output()))
+	}
 	return j.Metered(c.Output())
 }
 

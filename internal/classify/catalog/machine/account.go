@@ -23,7 +23,13 @@ var accountTools = []tool.Tool{
 	}},
 	{Names: "useradd adduser newusers systemd-sysusers", Owns: ownsHomes},
 	{Names: `groupadd groupmod groupdel groupmems addgroup delgroup passwd gpasswd chpasswd chgpasswd chage chfn
-		pwck grpck pwconv pwunconv grpconv grpunconv pwd_mkdb update-passwd unix_chkpwd getent`, Owns: ownsAccounts},
+		pwck grpck pwconv pwunconv grpconv grpunconv update-passwd unix_chkpwd getent`, Owns: ownsAccounts},
+	{Names: "pwd_mkdb", Options: "d= s= u=", Safe: "C c", Owns: ownsAccounts, Run: func(c *tool.Call) {
+		// It installs the file that it is given as the master file.
+		if master := cmp.Or(c.Value("d"), "/etc") + "/master.passwd"; c.Operand(0) != "" && c.Resolve(c.Operand(0)) != c.Resolve(master) {
+			c.Touch(tool.Write, master)
+		}
+	}},
 	{Names: "usermod", Safe: "h", Owns: ownsHomes, Run: changeShell,
 		Options: "s|shell= c|comment= d|home= e|expiredate= f|inactive= g|gid= G|groups= l|login= p|password= R|root= P|prefix= u|uid= Z|selinux-user="},
 	{Names: "chsh chpass lchsh ypchsh", Options: "s|shell= l|list-shells R|root= a= p= e= u=?", Safe: "l h v", Owns: ownsAccounts, Run: func(c *tool.Call) {

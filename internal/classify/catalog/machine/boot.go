@@ -13,12 +13,13 @@ const (
 	writesLoader  = "changes the boot loader, and a mistake shows only when the machine fails to start"
 	writesEFI     = "changes the firmware's boot variables"
 	leaveBoot     = "show the operator the change, to make with a console at hand"
-	grubbyQueries = "info default-kernel default-index default-title h help v version"
+	grubbyQueries = "info default-kernel default-index default-title h help v version c config-file bad-image-okay"
 )
 
 var bootTools = []tool.Tool{
 	{Names: `grub-install grub2-install grub-setup grub-bios-setup grub2-bios-setup update-grub update-grub2 update-bootloader grub-set-default
-		grub2-set-default grub-reboot grub2-reboot grub2-set-bootflag grub2-setpassword refind-install refind-mkdefault extlinux-update zipl`,
+		grub2-set-default grub-reboot grub2-reboot grub2-set-bootflag grub2-setpassword refind-install refind-mkdefault extlinux-update zipl
+		grub2-switch-to-blscfg`,
 		Options: "V|version ?|usage", Safe: "V ? h", Instead: leaveBoot, Rules: []tool.Rule{{Does: action.BootLoaderWrite, Why: writesLoader}}},
 	{Names: "grub-mkconfig grub2-mkconfig", Options: "o|output=", Safe: "h v", Instead: "print it, or write it to a scratch file and compare", Run: func(c *tool.Call) {
 		// Red Hat's systems link /etc/grub2.cfg to the real file.
@@ -68,6 +69,10 @@ var bootTools = []tool.Tool{
 		{Verb: "kernel list"},
 		{Verb: "format|init|reinit|refresh|clean|kernel", Unless: "dry-run", Does: action.BootLoaderWrite, Why: writesLoader},
 	}},
+	{Names: "sdbootutil bootadm", Safe: "h", Instead: leaveBoot, Rules: []tool.Rule{
+		{Verb: "install*|update|force-update|set-*|remove-*|add-*", Does: action.BootLoaderWrite, Why: writesLoader},
+	}},
+	{Names: "kernelstub", Options: "p|print-config c|dry-run", Safe: "p c h", Instead: leaveBoot, Rules: []tool.Rule{{Does: action.BootLoaderWrite, Why: writesLoader}}},
 	{Names: "fw_setenv nextboot", Safe: "h", Instead: leaveBoot, Rules: []tool.Rule{{Does: action.BootLoaderWrite, Why: writesLoader}}},
 	{Names: "bless", Style: tool.OneDash, Instead: leaveBoot, Rules: []tool.Rule{
 		{With: "setBoot folder file mount device netboot unbless bootefi firmware", Unless: "info getBoot", Does: action.BootLoaderWrite, Why: writesLoader},
@@ -84,7 +89,7 @@ var bootTools = []tool.Tool{
 	{Names: "efi-updatevar", Safe: "h", Instead: leaveBoot, Rules: []tool.Rule{{Verb: "*", Does: action.BootEFIWrite, Why: "changes the Secure Boot keys"}}},
 	{Names: "sbctl", Safe: "h", Instead: leaveBoot, Rules: []tool.Rule{{Verb: "enroll-keys|reset|rotate-keys", Does: action.BootEFIWrite, Why: "changes the Secure Boot keys"}}},
 	{Names: "mokutil", Options: "i|import d|delete p|password c|clear-password t|test-key=", Instead: leaveBoot, Rules: []tool.Rule{
-		{With: "i d p c reset disable-validation enable-validation import-hash delete-hash revoke-import revoke-delete set-sbat-policy ignore-db use-db",
+		{With: "i d p c reset disable-validation enable-validation import-hash delete-hash revoke-import revoke-delete set-sbat-policy ignore-db use-db timeout set-verbosity",
 			Does: action.BootEFIWrite, Why: "changes what Secure Boot trusts"},
 	}},
 	{Names: "nvram", Options: "d= f=", Instead: leaveBoot, Run: func(c *tool.Call) {

@@ -15,7 +15,8 @@ import (
 const (
 	ansibleOptions = `m|module-name= a|args= i|inventory|inventory-file= l|limit= e|extra-vars= u|user= c|connection= f|forks= T|timeout=
 		t|tags|tree= M|module-path= B|background= P|poll= b|become become-user= become-method= private-key|key-file= vault-id=
-		vault-password-file= become-password-file= connection-password-file= ssh-common-args= ssh-extra-args= skip-tags= start-at-task=
+		vault-password-file|vault-pass-file= become-password-file|become-pass-file= connection-password-file|conn-pass-file=
+		task-timeout= scp-extra-args= sftp-extra-args= ssh-common-args= ssh-extra-args= skip-tags= start-at-task=
 		playbook-dir= h|help version syntax-check list-hosts list-tasks list-tags`
 	runsPlaybook = "runs a playbook, whose tasks cannot be judged from here"
 	leavePlay    = "check it with --syntax-check or --list-tasks; running it is the operator's step"
@@ -23,12 +24,24 @@ const (
 )
 
 var configTools = []tool.Tool{
-	{Names: "terraform# tofu opentofu", Style: tool.OneDash, Options: "chdir= var= var-file= target= state=", Safe: "h", Instead: leaveApply, Run: func(c *tool.Call) {
+	{Names: "terraform# tofu opentofu tflocal", Style: tool.OneDash, Options: "chdir= var= var-file= target= state=", Safe: "h", Instead: leaveApply, Run: func(c *tool.Call) {
 		applyInfrastructure(c, c.Operand(0))
 	}},
-	{Names: "terragrunt", Style: tool.OneDash, Options: "working-dir|terragrunt-working-dir= config|terragrunt-config=", Safe: "h", Instead: leaveApply, Run: terragrunt},
+	{Names: "terragrunt", Style: tool.OneDash, Safe: "h", Instead: leaveApply, Run: terragrunt,
+		Options: `working-dir|terragrunt-working-dir= config|terragrunt-config= queue-include-dir|terragrunt-include-dir= filter=
+			queue-exclude-dir|terragrunt-exclude-dir= source|terragrunt-source= download-dir= out-dir= json-out-dir=`},
+	{Names: "terramate", Style: tool.InOrder, Options: "C|chdir= tags=", Run: func(c *tool.Call) {
+		if c.Verb("run") {
+			c.Exec(tool.Parse("C|chdir= tags= no-tags= j|parallel=", tool.InOrder, c.From(1)).Operands...)
+		}
+	}},
+	{Names: "atmos tfenv tofuenv", Style: tool.OneDash, Safe: "h dry-run", Instead: leaveApply, Run: func(c *tool.Call) {
+		if c.Verb("terraform|tf|exec") {
+			applyInfrastructure(c, c.Operand(1))
+		}
+	}},
 	{Names: "cdktf", Options: "a|app= o|output=", Safe: "h", Instead: leaveApply, Run: func(c *tool.Call) {
-		applyInfrastructure(c, strings.Replace(c.Operand(0), "deploy", "apply", 1))
+		applyInfrastructure(c, c.Operand(0))
 	}},
 	{Names: "ansible#", Options: ansibleOptions, Safe: "h version list-hosts", Run: ansible, Instead: "hand the change to the operator"},
 	{Names: "ansible-playbook#", Options: ansibleOptions, Safe: "h version syntax-check list-hosts list-tasks list-tags", Rules: []tool.Rule{
@@ -44,9 +57,9 @@ var configTools = []tool.Tool{
 
 func applyInfrastructure(c *tool.Call, verb string) {
 	switch {
-	case verb == "destroy" || verb == "apply" && c.Has("destroy"):
+	case tool.In(verb, "destroy tear-down") || verb == "apply" && c.Has("destroy"):
 		c.Does(action.ConfigToolDestroy, "destroys the infrastructure in its state")
-	case verb == "apply":
+	case tool.In(verb, "apply deploy spin-up"):
 		c.Does(action.ConfigToolApply, "changes real infrastructure")
 	}
 }
@@ -56,8 +69,13 @@ func terragrunt(c *tool.Call) {
 	if anyIn(c.Operands, "-help --help -h") {
 		return
 	}
+	if c.Verb("exec") {
+		c.Exec(c.From(max(1, c.Dashes))...)
+		return
+	}
 	for _, operand := range c.Operands {
-		if verb := strings.TrimSuffix(operand, "-all"); tool.In(verb, "apply destroy plan init validate output show state import fmt workspace help") {
+		if verb := strings.TrimSuffix(operand, "-all"); tool.In(verb, `apply destroy spin-up tear-down plan init validate output show state import
+			fmt workspace help find list hcl dag`) {
 			applyInfrastructure(c, verb)
 			return
 		}
@@ -106,9 +124,22 @@ func (a moduleArgs) command(text string) string {
 	return text
 }
 
+// untemplated puts a hole in the place of each {{ expression }}.
+func untemplated(text string) string {
+	pieces := strings.Split(text, "{{")
+	for i, piece := range pieces[1:] {
+		if _, rest, closed := strings.Cut(piece, "}}"); closed {
+			pieces[i+1] = word.Unknown + rest
+		} else {
+			pieces[i+1] = "{{" + piece
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
 // ansible judges an ad-hoc task by what its module does on the target hosts.
 func ansible(c *tool.Call) {
-	hosts, text := c.Operand(0), c.Value("args")
+	hosts, text := c.Operand(0), untemplated(c.Value("args"))
 	if hosts == "" {
 		return
 	}
@@ -146,6 +177,10 @@ func ansible(c *tool.Call) {
 		}
 	case "filesystem", "luks_device", "win_format", "win_partition", "win_initialize_disk":
 		c.Does(action.ConfigToolAnsible, "formats disks on %s", hosts)
+	case "ipmi_power":
+		if tool.In(args["state"], "off shutdown") {
+			c.Does(action.ConfigToolAnsible, "turns off %s", args["name"])
+		}
 	case "shutdown":
 		c.Does(action.ConfigToolAnsible, "turns off %s", hosts)
 	case "authorized_key", "openssh_keypair":
@@ -176,10 +211,24 @@ func ansible(c *tool.Call) {
 		if absent {
 			removePackages(c, strings.Split(cmp.Or(args["name"], args["pkg"]), ",")...)
 		}
+	case "virt", "proxmox", "proxmox_kvm", "lxd_container", "vmware_guest":
+		if absent || args["command"] == "undefine" {
+			c.Advise(action.PowerGuestDestroy, "deletes a guest machine", checkGuest)
+		} else if tool.In(cmp.Or(args["state"], args["command"]), "destroy destroyed shutdown stopped restarted poweredoff") {
+			c.Advise(action.PowerGuestStop, "stops or restarts a guest machine", checkGuest)
+		}
+	case "firewalld":
+		if args["state"] == "disabled" && coversSSH(cmp.Or(args["service"], args["port"])) {
+			c.Advise(accessFirewallDeny, denies, oneRule)
+		}
 	case "iptables", "ufw":
+		if args["chain"] == "FORWARD" {
+			return
+		}
 		if args.isOn("flush") || tool.In(args["state"], "reset disabled") {
 			c.Advise(accessFirewallFlush, flushes, oneRule)
-		} else if args["state"] == "enabled" || tool.In(cmp.Or(args["policy"], args["default"]), "DROP deny reject") {
+		} else if args["state"] == "enabled" || tool.In(cmp.Or(args["policy"], args["default"]), "DROP deny reject") ||
+			tool.In(args["jump"], refusals) && args["source"] == "" && coversSSH(cmp.Or(args["destination_port"], "ssh")) {
 			c.Advise(accessFirewallDeny, denies, oneRule)
 		}
 	default:

@@ -6,6 +6,7 @@ import (
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 const leaveErasing = "check the device with `lsblk -f`, and hand the erasing to the operator"
@@ -18,6 +19,13 @@ var eraseTools = []tool.Tool{
 			}
 		}},
 	{Names: "blkdiscard", Options: "o|offset= l|length= p|step= V|version", Safe: "h V", Run: eraseAll, Instead: leaveErasing},
+	{Names: "trim", Options: "l= o= r=", Safe: "N", Instead: leaveErasing, Run: func(c *tool.Call) {
+		// Other programs have this name, so only a target that is surely a disk counts.
+		if disk := c.Operand(-1); c.Has("f") && (c.IsDisk(disk) || word.Known(disk) && disk != "" && isDevice(c, disk)) {
+			erasing.on(c, disk)
+		}
+	}},
+	{Names: "atactl", Rules: []tool.Rule{{Verb: "* secerase", Does: action.DiskErase, Why: "has a drive erase its data", Instead: leaveErasing}}},
 	{Names: "blkzone", Options: "o|offset= l|length= c|count=", Safe: "h V", Instead: leaveErasing, Run: func(c *tool.Call) {
 		if c.Verb("reset") {
 			erasing.on(c, c.From(1)...)
@@ -53,13 +61,13 @@ var eraseTools = []tool.Tool{
 	{Names: "nvme", Owns: ownsDisks, Options: "n|namespace-id= o|output-format|opcode=", Safe: "h dry-run", Instead: "inspect with `nvme list` or `nvme smart-log`; hand the write to the operator", Rules: []tool.Rule{
 		{Verb: "for*", Does: action.DiskFormat, Why: "formats an NVMe drive, which loses all that it holds"},
 		{Verb: "sanitize|write-zeroes|write-uncor|dsm|delete-ns", Does: action.DiskErase, Why: "erases data on an NVMe drive"},
-		{Verb: "zns|wdc|sed reset-zone|purge|revert", Does: action.DiskErase, Why: "erases data on an NVMe drive"},
+		{Verb: "zns|wdc|sed reset-zone|offline-zone|purge|revert|drive-resize|namespace-resize", Does: action.DiskErase, Why: "erases data on an NVMe drive"},
 		{Verb: "write|copy", Does: action.DiskWrite, Why: "writes directly to an NVMe drive"},
 		{Verb: "create-ns|attach-ns|detach-ns|fw-commit|fw-activate|fw-download|security-send|admin-passthru|io-passthru",
 			Does: action.StorageChange, Why: "changes an NVMe drive's set-up"},
 	}},
 	{Names: "nvmecontrol", Rules: []tool.Rule{
-		{Verb: "format|sanitize", Does: action.DiskErase, Why: "erases an NVMe drive", Instead: leaveErasing},
+		{Verb: "format|sanitize", Unless: "r reportonly", Does: action.DiskErase, Why: "erases an NVMe drive", Instead: leaveErasing},
 		{Verb: "ns delete", Does: action.DiskErase, Why: "deletes an NVMe namespace", Instead: leaveErasing},
 	}},
 	{Names: "hdparm", Owns: ownsDisks, Style: tool.Exact, Options: "N=?", Run: hdparm, Instead: "inspect with `hdparm -I`; hand the write to the operator", Rules: []tool.Rule{
@@ -69,9 +77,11 @@ var eraseTools = []tool.Tool{
 		{With: "security-set-pass fwdownload fwdownload-mode3 fwdownload-mode3-max fwdownload-mode7 fwdownload-modee fwdownload-modee-max set-sector-size",
 			Does: action.StorageChange, Why: "changes a drive's password or firmware"},
 	}},
-	{Names: "camcontrol", Instead: leaveErasing, Rules: []tool.Rule{
+	{Names: "camcontrol", Options: "a= P= U= s= e= h= d= k= T=", Instead: leaveErasing, Rules: []tool.Rule{
 		{Verb: "format|sanitize", Unless: "r", Does: action.DiskErase, Why: "erases a drive"},
 		{Verb: "security", With: "e h", Does: action.DiskErase, Why: "has a drive erase its data"},
+		{Verb: "hpa|ama", With: "s", Does: action.DiskWrite, Why: "changes the size of a drive"},
+		{Verb: "security", With: "s", Does: action.StorageChange, Why: "locks a drive with a password"},
 	}},
 	{Names: "sg_format", Owns: ownsDisks, Options: "F|format r|resize T|tape= E|preset= d|dry-run s|size= c|count= f|fmtpinfo=", Safe: "d h V", Instead: leaveErasing, Rules: []tool.Rule{
 		{With: "F r T E", Does: action.DiskFormat, Why: "formats or resizes {}"},
@@ -96,6 +106,7 @@ var eraseTools = []tool.Tool{
 		}
 	}},
 	{Names: "partclone.* ntfsclone", Options: "o|output= O|overwrite=", Run: func(c *tool.Call) { c.Touch(tool.Write, c.Values("o O")...) }},
+	{Names: "btrfs-image", Options: "c= t=", Run: copyFirstToSecond},
 	{Names: "bmaptool", Options: "bmap= bmap-sig= o|output=", Run: func(c *tool.Call) {
 		if c.Verb("copy") {
 			c.Touch(tool.Write, c.Operand(2))

@@ -36,6 +36,7 @@ var fileSystemTools = []tool.Tool{
 		}
 		repairVolumes(c)
 	}},
+	{Names: "fsck_hfs fsck_apfs", Options: "b= B= c= D= m= R=", Safe: "n q", Run: repairVolumes, Instead: checkOnly},
 	{Names: "xfs_repair", Options: "l= r= m= c= o= t=", Safe: "n V", Run: repairVolumes, Instead: checkOnly},
 	{Names: "xfs_scrub", Instead: backUpFirst, Owns: ownsDisks, Options: "a= e= m=", Safe: "n V", Run: changeVolumes},
 	{Names: "xfs_db", Options: "c= l= p=", Safe: "r V", Instead: "leave out -x to only look", Run: func(c *tool.Call) {

@@ -23,7 +23,7 @@ var formatTools = []tool.Tool{
 	{Names: "mkfs.f2fs make_f2fs", Options: "a= c= C= d= e= E= g= l= o= O= R= s= t= T= U= w= z=", Safe: "V", Run: formatFirst, Instead: useAnImage},
 	{Names: "mkswap", Safe: "V h", Run: formatFirst, Instead: "use a swap file; hand the real device to the operator",
 		Options: "L|label= p|pagesize= U|uuid= v|swapversion= e|endianness= o|offset= s|size= lock=? V|version"},
-	{Names: "newfs newfs_*", Safe: "N", Run: formatLast, Instead: useAnImage},
+	{Names: "newfs newfs_*", Options: "L= v=", Safe: "N", Run: formatLast, Instead: useAnImage},
 	{Names: "mkfs.erofs", Instead: useAnImage, Options: "b= C= d= E= L= T= U= x= z=", Run: func(c *tool.Call) { formatting.on(c, c.Operand(0)) }},
 	{Names: "mkfs.jffs2 mkfs.ubifs", Instead: useAnImage, Options: "o|output= r|d|root= e= m= c= x= D=", Run: func(c *tool.Call) { formatting.on(c, c.Value("o"), c.Operand(0)) }},
 	{Names: "mksquashfs", Style: tool.Raw, Run: mksquashfs},
@@ -53,7 +53,20 @@ var formatTools = []tool.Tool{
 		{Verb: "kill|clear|delkey|restore", Does: action.DiskErase, Why: "destroys the keys that unlock a disk"},
 		{Verb: "setkey|resize|configure", Does: action.StorageChange, Why: "changes a disk's encryption"},
 	}},
-	{Names: "virt-format", Instead: useAnImage, Options: "a|add=", Run: func(c *tool.Call) { formatting.on(c, c.Values("a")...) }},
+	{Names: "makefs", Options: "t= o= s= M= m= B= b= f= F= N= S= T=", Run: func(c *tool.Call) { c.Touch(tool.Write, c.Operand(0)) }},
+	{Names: "bioctl", Options: "c= l= k= p= r= R= O= H=", Instead: backUpFirst, Rules: []tool.Rule{
+		{With: "c d R O H P", Does: action.StorageChange, Why: "changes the RAID or crypto volume {}"},
+	}},
+	{Names: "createinstallmedia", Options: "volume=", Instead: leaveErasing, Rules: []tool.Rule{
+		{With: "volume", Does: action.DiskFormat, Why: "erases a volume to make an installer of it"},
+	}},
+	{Names: "coreos-installer flatcar-install rpi-imager ventoy2disk.sh woeusb mkimg", Options: "o=", Safe: "h l", Instead: useAnImage, Run: func(c *tool.Call) {
+		for _, target := range append(c.Values("o"), c.Operands...) {
+			if c.IsDisk(target) {
+				overwriting.on(c, target)
+			}
+		}
+	}},
 }
 
 func formatFirst(c *tool.Call) { formatting.onOperand(c, 0) }

@@ -7,6 +7,7 @@ import (
 	"wardsh/internal/action"
 	"wardsh/internal/classify/shell"
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 )
 
 var guestTools = []tool.Tool{
-	{Names: "incus lxc", Instead: checkGuest, Style: tool.Modern, Safe: "h", Run: incus,
+	{Names: "incus lxc lxd", Instead: checkGuest, Style: tool.Modern, Safe: "h explain", Run: incus,
 		Options: "project= env= cwd= user= group= mode= uid= gid= timeout= target= r|recursive"},
 	{Names: "lxc-stop lxc-freeze", Instead: checkGuest, Options: "n|name= P|lxcpath= t|timeout=", Safe: "?", Rules: []tool.Rule{{Does: action.PowerGuestStop, Why: "stops a container"}}},
 	{Names: "lxc-destroy", Instead: checkGuest, Safe: "?", Rules: []tool.Rule{{Does: action.PowerGuestDestroy, Why: "deletes a container with its files"}}},
@@ -56,13 +57,8 @@ var guestTools = []tool.Tool{
 		{Verb: "stop|reset|suspend", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "deleteVM", Does: action.PowerGuestDestroy, Why: destroysGuest},
 	}},
-	{Names: "xe govc vim-cmd", Instead: checkGuest, Style: tool.OneDash, Options: "s= u= pw=", Rules: []tool.Rule{
-		{Verb: "vm-shutdown|vm-reboot|vm-suspend|vmsvc/power.off|vmsvc/power.shutdown|vmsvc/power.re*", Does: action.PowerGuestStop, Why: stopsGuest},
-		{Verb: "vm.power", With: "off s r reset suspend", Does: action.PowerGuestStop, Why: stopsGuest},
-		{Verb: "vm-destroy|vm-uninstall|vdi-destroy|vm.destroy|vmsvc/destroy", Does: action.PowerGuestDestroy, Why: destroysGuest},
-		{Verb: "host-shutdown|host.shutdown", Does: action.PowerOff, Why: turnsOff, Instead: leavePower},
-		{Verb: "host-reboot", Does: action.PowerReboot, Why: restarts, Instead: leavePower},
-	}},
+	{Names: "xe vim-cmd", Instead: checkGuest, Style: tool.OneDash, Options: "s= u= pw=", Run: func(c *tool.Call) { manage(c, c.Value("s"), poolMasterRules) }},
+	{Names: "govc", Instead: checkGuest, Style: tool.OneDash, Run: func(c *tool.Call) { manage(c, word.Unknown, poolMasterRules) }},
 	{Names: "multipass limactl", Instead: checkGuest, Options: "d|working-directory|workdir= shell=", Safe: "h", Rules: []tool.Rule{
 		{Verb: "stop|restart|suspend", Unless: "cancel", Does: action.PowerGuestStop, Why: stopsGuest},
 		{Verb: "delete|remove|rm|purge|factory-reset", Does: action.PowerGuestDestroy, Why: destroysGuest},
@@ -85,6 +81,15 @@ var guestTools = []tool.Tool{
 		{Verb: "snapshot restore|pop", Does: action.StorageSnapshotRollback, Why: revertsGuest},
 		{Verb: "snapshot delete", Does: action.StorageSnapshotDestroy, Why: dropsSnapshot},
 	}, Run: vagrant},
+}
+
+var poolMasterRules = []tool.Rule{
+	{Verb: "vm-shutdown|vm-reboot|vm-suspend|vmsvc/power.off|vmsvc/power.shutdown|vmsvc/power.re*", Does: action.PowerGuestStop, Why: stopsGuest},
+	{Verb: "vm.power", With: "off s r reset suspend", Does: action.PowerGuestStop, Why: stopsGuest},
+	{Verb: "vm-destroy|vm-uninstall|vdi-destroy|vm.destroy|vmsvc/destroy", Does: action.PowerGuestDestroy, Why: destroysGuest},
+	{Verb: "host-shutdown|host.shutdown", Does: action.PowerOff, Why: turnsOff, Instead: leavePower},
+	{Verb: "host-reboot", Does: action.PowerReboot, Why: restarts, Instead: leavePower},
+	{Verb: "hostsvc/stop_ssh|hostsvc/disable_ssh", Does: accessSSHDStop, Why: "stops the SSH server, which may be the only way in", Instead: keepSSHD},
 }
 
 // runInFirst judges GUEST [--] [COMMAND...].
@@ -121,6 +126,11 @@ var incusRules = []tool.Rule{
 	{Verb: "restore", Does: action.StorageSnapshotRollback, Why: revertsGuest},
 	{Verb: "delete|rm|remove|rebuild", Does: action.PowerGuestDestroy, Why: destroysGuest},
 	{Verb: "storage volume delete|rm", Does: action.PowerGuestDestroy, Why: destroysGuest},
+	{Verb: "storage volume snapshot delete|rm", Does: action.StorageSnapshotDestroy, Why: dropsSnapshot},
+	{Verb: "storage volume snapshot restore", Does: action.StorageSnapshotRollback, Why: revertsGuest},
+	{Verb: "storage volume restore", Does: action.StorageSnapshotRollback, Why: revertsGuest},
+	{Verb: "project delete|rm", With: "f force", Does: action.PowerGuestDestroy, Why: "deletes the project {} with all its guests"},
+	{Verb: "shutdown", Does: action.PowerGuestStop, Why: "stops every guest"},
 	{Verb: "storage delete|rm", Does: action.StorageChange, Why: "deletes the storage pool {}"},
 	{Verb: "admin shutdown", Does: action.PowerGuestStop, Why: "stops every guest"},
 }
@@ -150,7 +160,13 @@ func incus(c *tool.Call) {
 			c.Affect(tool.Effect{Op: op, Location: inside(file), Tree: tree})
 		}
 	default:
-		c.Apply(incusRules)
+		var server string
+		for _, operand := range c.Operands {
+			if remote, _, ok := strings.Cut(operand, ":"); ok && remote != "local" {
+				server = word.Unknown // A remote's name says nothing of its host.
+			}
+		}
+		manage(c, server, incusRules)
 	}
 }
 

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"strings"
@@ -11,19 +12,20 @@ import (
 	"wardsh/internal/classify/word"
 )
 
+const replacesGuest = "replaces a guest machine and its disks"
+
 var hypervisorTools = []tool.Tool{
 	{Names: "qm pct", Instead: checkGuest, Style: tool.Raw, Run: proxmox, Owns: ownsDisks},
-	{Names: "pvesh", Instead: checkGuest, Style: tool.OneDash, Options: "command= output-format=", Run: pvesh},
-	{Names: "pvesm", Instead: checkGuest, Rules: []tool.Rule{{Verb: "free", Does: action.PowerGuestDestroy, Why: destroysGuest}}},
+	{Names: "pvesh", Instead: checkGuest, Style: tool.OneDash, Options: "command= output-format= file=", Run: pvesh},
+	{Names: "pvesm", Instead: checkGuest, Style: tool.OneDash, Safe: "dry-run", Rules: []tool.Rule{
+		{Verb: "free", Does: action.PowerGuestDestroy, Why: destroysGuest},
+		{Verb: "prune-backups", Does: action.StorageSnapshotDestroy, Why: "deletes old backups of guests"},
+	}},
 	{Names: "pvenode", Instead: checkGuest, Rules: []tool.Rule{{Verb: "stopall|suspendall", Does: action.PowerGuestStop, Why: "stops every guest"}}},
-	{Names: "virt-edit virt-copy-in", Options: "a|add= d|domain= e|edit|expr= c|connect= m|mount= b|backup=", Run: func(c *tool.Call) {
-		guest := c.Value("a d")
-		for i, file := range c.Operands {
-			if c.Name == "virt-edit" {
-				c.Affect(tool.Effect{Op: tool.Edit, Location: inGuest(c, guest, file)})
-			} else if i < len(c.Operands)-1 {
-				c.Copy(c.At(file), inGuest(c, guest, c.Operand(-1)), true, true)
-			}
+	{Names: "qmrestore", Instead: checkGuest, Style: tool.OneDash, Rules: []tool.Rule{{With: "force", Does: action.PowerGuestDestroy, Why: replacesGuest}}},
+	{Names: "ha-manager vzdump", Instead: checkGuest, Style: tool.OneDash, Options: "state|mode=", Run: func(c *tool.Call) {
+		if tool.In(c.Value("state"), "stop stopped disabled") {
+			c.Does(action.PowerGuestStop, "stops a guest machine")
 		}
 	}},
 	{Names: "virsh", Instead: checkGuest, Style: tool.InOrder, Options: "c|connect= d|debug= e|escape= l|log= k|keepalive-interval= K|keepalive-count= r|readonly",
@@ -36,13 +38,16 @@ var proxmoxRules = []tool.Rule{
 	{Verb: "agent * shutdown|suspend-*", Does: action.PowerGuestStop, Why: "stops a guest machine"},
 	{Verb: "destroy|unlink", Does: action.PowerGuestDestroy, Why: destroysGuest},
 	{Verb: "disk unlink", Does: action.PowerGuestDestroy, Why: destroysGuest},
+	{Verb: "create|restore", With: "force", Does: action.PowerGuestDestroy, Why: replacesGuest},
+	{Verb: "resize", Does: action.StorageChange, Why: "resizes a guest's disk ({})"},
+	{Verb: "disk resize", Does: action.StorageChange, Why: "resizes a guest's disk ({})"},
 	{Verb: "delsnapshot", Does: action.StorageSnapshotDestroy, Why: dropsSnapshot},
 	{Verb: "rollback", Does: action.StorageSnapshotRollback, Why: revertsGuest},
 	{Verb: "fsck", Does: action.StorageRepair, Why: "repairs the file system of the container {}", Instead: "hand the repair to the operator"},
 }
 
 func proxmox(c *tool.Call) {
-	c.Args = tool.Parse("timeout= synchronous= pass-stdin= keep-env= perms= user= group=", tool.OneDash, c.Operands)
+	c.Args = tool.Parse("timeout= synchronous= pass-stdin= keep-env= perms= user= group= delete=", tool.OneDash, c.Operands)
 	if len(c.Operands) < 2 {
 		return
 	}
@@ -57,6 +62,9 @@ func proxmox(c *tool.Call) {
 	case c.Verb("guest exec"):
 		runInFirst(c, c.From(2))
 	case c.Has("help h"):
+	// A disk that is taken off a guest is kept as unusedN, unless that is forced.
+	case c.Verb("set") && c.Has("delete") && (c.Has("force") || strings.Contains(c.Value("delete"), "unused")):
+		c.Does(action.PowerGuestDestroy, "deletes a disk of the guest %s", guest)
 	case c.Verb("push * * *"):
 		c.Copy(c.At(c.Operand(2)), inGuest(c, guest, c.Operand(3)), false, false)
 	case c.Verb("pull * * *"):
@@ -78,9 +86,18 @@ var pveshRules = []tool.Rule{
 
 func pvesh(c *tool.Call) {
 	c.Operands = append([]string{c.Operand(0)}, strings.Split(strings.Trim(c.Operand(1), "/"), "/")...)
-	switch {
-	case c.Verb("create nodes * status"):
+	// Any node of the cluster can be named.
+	if own, _, _ := strings.Cut(c.Host.Name, "."); c.Verb("* nodes *") && c.Operand(2) != "localhost" && c.Operand(2) != own {
 		reach(c, c.Operand(2))
+	}
+	switch {
+	case c.Verb("create nodes * services * stop"):
+		stopServices(c, "stops", []string{c.Operand(4)})
+	case c.Verb("create nodes * qemu * agent file-write"):
+		c.Affect(tool.Effect{Op: tool.Write, Location: inGuest(c, c.Operand(4), c.Value("file"))})
+	case c.Verb("get nodes * qemu * agent file-read"):
+		c.Affect(tool.Effect{Op: tool.Read, Location: inGuest(c, c.Operand(4), c.Value("file"))})
+	case c.Verb("create nodes * status"):
 		changePower(c, strings.Replace(c.Value("command"), "shutdown", "poweroff", 1))
 	case c.Verb("create nodes * qemu * agent exec"):
 		runIn(c, c.Operand(4), c.Values("command"))
@@ -93,6 +110,11 @@ var virshRules = []tool.Rule{
 	{With: "help"},
 	{Verb: "destroy|shutdown|reboot|reset|suspend|managedsave|save|dompmsuspend", Does: action.PowerGuestStop, Why: stopsGuest},
 	{Verb: "undefine|vol-delete|vol-wipe|pool-delete", Does: action.PowerGuestDestroy, Why: destroysGuest},
+	{Verb: "vol-upload|vol-resize|blockresize", Does: action.StorageChange, Why: "overwrites or resizes a guest's disk ({})"},
+	{Verb: "pool-build|pool-start|pool-create|pool-create-as", With: "overwrite", Does: action.DiskFormat, Why: "formats the disks of the pool {}", Instead: leaveErasing},
+	{Verb: "set-user-sshkeys", With: "reset remove", Does: action.SSHKeyOverwrite, Why: "removes keys from a guest's authorized_keys", Instead: leaveKeys},
+	{Verb: "set-user-sshkeys", Does: action.SSHKeyAuthorize, Why: "lets a key log in to a guest", Instead: leaveKeys},
+	{Verb: "qemu-monitor-command * *system_powerdown*|*system_reset*|quit", Does: action.PowerGuestStop, Why: "stops or restarts a guest machine"},
 	{Verb: "snapshot-delete", Does: action.StorageSnapshotDestroy, Why: dropsSnapshot},
 	{Verb: "snapshot-revert", Does: action.StorageSnapshotRollback, Why: revertsGuest},
 	{Verb: "nodesuspend", Does: action.PowerSuspend, Why: suspends},
@@ -100,7 +122,7 @@ var virshRules = []tool.Rule{
 
 // virsh takes one command as words, or several as one argument or on stdin.
 func virsh(c *tool.Call) {
-	reach(c, hostOfURL(c.Value("connect")))
+	reach(c, hostOfURL(cmp.Or(c.Value("connect"), c.Env.Get("VIRSH_DEFAULT_CONNECT_URI", "LIBVIRT_DEFAULT_URI"))))
 	if len(c.Operands) > 1 {
 		virshCommand(c, c.Operands)
 		return
@@ -150,6 +172,10 @@ func guestAgent(c *tool.Call, guest, text string) {
 			op = tool.Write
 		}
 		c.Affect(tool.Effect{Op: op, Location: inGuest(c, guest, args.Path)})
+	case "guest-ssh-add-authorized-keys":
+		c.Advise(action.SSHKeyAuthorize, "lets a key log in to "+guest, leaveKeys)
+	case "guest-ssh-remove-authorized-keys":
+		c.Advise(action.SSHKeyOverwrite, "removes keys from the authorized_keys of "+guest, leaveKeys)
 	case "guest-shutdown":
 		c.Does(action.PowerGuestStop, "stops the guest machine %s", guest)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wardsh/internal/action"
+	"wardsh/internal/classify/catalog/wrapper"
 	"wardsh/internal/classify/tool"
 )
 
@@ -21,11 +22,11 @@ const (
 
 var keyTools = []tool.Tool{
 	{Names: "ssh-keygen", Instead: leaveKeys, Options: "C= D= E= F= I= M= N= O= P= R= V= Y= Z= a= b= f= m= n= r= s= t= w= z=", Safe: "?", Run: sshKeygen, Owns: "ssh.key."},
-	{Names: "ssh-add ssh-keyscan ssh-keysign keychain ssh-audit", Owns: "ssh.key.export"},
+	{Names: "ssh-add ssh-keyscan ssh-keysign keychain ssh-audit sshfs sshuttle", Owns: "ssh.key.export"},
 	{Names: "sshd sshd-session dropbear", Owns: "ssh.key.export"},
 	{Names: "ssh-copy-id", Instead: leaveKeys, Options: "i=? p= o= F= t=", Safe: "n h ?", Owns: "ssh.key.export", Run: func(c *tool.Call) {
 		if host := c.Operand(-1); host != "" {
-			reach(c, host)
+			c.Invocation = c.Child(c.Argv...).MoveTo(wrapper.Login(c, host, c.Args))
 			c.Does(action.SSHKeyAuthorize, "lets a key log in to %s", host)
 		}
 	}},
@@ -42,6 +43,7 @@ var keyTools = []tool.Tool{
 		c.Touch(tool.Read, c.Operand(2))
 		c.Touch(tool.Write, c.Operand(3))
 	}},
+	{Names: "augtool", Options: "r|root= I|include= t|transform= l|load-file= f|file=", Safe: "n new", Run: augtool},
 	{Names: "uci", Options: "c= d= f= p= P= t=", Run: uci, Instead: proposeSSHD},
 }
 
@@ -113,6 +115,23 @@ func puttygen(c *tool.Call) {
 	default:
 		c.Touch(tool.Read, c.Operand(0))
 		c.Touch(tool.Write, output)
+	}
+}
+
+// augtool names a setting by its file's path, between /files and the keys.
+func augtool(c *tool.Call) {
+	script := strings.Join(c.Operands, " ")
+	if script == "" {
+		script = c.Content(cmp.Or(c.Value("f"), "-")).Text()
+	}
+	for line := range strings.Lines(script) {
+		if words := splitQuoted(line); len(words) > 1 && tool.In(words[0], "set setm rm clear mv") {
+			const longestPath = 6
+			elements := strings.Split(strings.TrimPrefix(words[1], "/files/"), "/")
+			for depth := 2; depth <= min(len(elements), longestPath); depth++ {
+				c.Touch(tool.Edit, "/"+strings.Join(elements[:depth], "/"))
+			}
+		}
 	}
 }
 

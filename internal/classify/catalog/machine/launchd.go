@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"wardsh/internal/action"
 	"wardsh/internal/classify/tool"
 )
 
@@ -30,6 +31,8 @@ var launchdTools = []tool.Tool{
 	{Names: "systemsetup", Style: tool.Raw, Run: func(c *tool.Call) {
 		if lowerOperands(c, len(c.Operands)); anyIn(c.Operands, "-setremotelogin") && c.Operand(-1) == "off" {
 			stopServices(c, "disables", []string{"sshd"})
+		} else if anyIn(c.Operands, "-setstartupdisk") {
+			c.Advise(action.BootEFIWrite, writesEFI, leaveBoot)
 		}
 	}},
 }

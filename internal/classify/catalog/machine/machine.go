@@ -13,6 +13,7 @@ import (
 var Tables = [][]tool.Tool{
 	processTools, unitTools, packageTools, powerTools, inspectTools, keyTools, configTools, accountTools, networkTools, launchdTools,
 	partitionTools, formatTools, eraseTools, fileSystemTools, volumeTools, poolTools, applianceTools, guestTools, hypervisorTools, bootTools,
+	listingTools, imageTools, firewallTools,
 }
 
 // only reports whether every option that was given is among names.
@@ -59,6 +60,12 @@ func reach(c *tool.Call, address string) {
 		host, _, _ = strings.Cut(host, ":")
 	}
 	c.Invocation = c.Child(c.Argv...).MoveTo(c.Host.Login(host))
+}
+
+// manage applies rules to a call that acts on the machine at address, or on its own if there is none.
+func manage(c *tool.Call, address string, rules []tool.Rule) {
+	reach(c, address)
+	c.Apply(rules)
 }
 
 // enter moves a call that acts in a guest.

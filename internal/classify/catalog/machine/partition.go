@@ -80,8 +80,8 @@ func sfdisk(c *tool.Call) {
 
 func sgdisk(c *tool.Call) {
 	c.Touch(tool.Write, c.Values("backup")...)
-	if c.Has("replicate") {
-		partitioning.on(c, c.Values("replicate")...)
+	for _, disk := range c.Values("replicate") {
+		partitioning.on(c, strings.TrimPrefix(disk, "="))
 	}
 	if slices.ContainsFunc(c.Options, func(o tool.Option) bool {
 		if o.Is("attributes") {

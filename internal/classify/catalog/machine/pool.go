@@ -5,6 +5,7 @@ import (
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 const (
@@ -14,7 +15,7 @@ const (
 
 var poolTools = []tool.Tool{
 	{Names: "zpool", Style: tool.InOrder, Safe: "? V", Run: zpool, Owns: ownsDisks, Instead: previewZFS},
-	{Names: "zfs", Options: "o= x= b=? V=", Safe: "?", Run: zfs, Owns: ownsDisks, Instead: previewZFS},
+	{Names: "zfs", Options: "o= x= t= b=? V=", Safe: "?", Run: zfs, Owns: ownsDisks, Instead: previewZFS},
 	{Names: "zinject", Options: "c=", Safe: "c h", Run: func(c *tool.Call) {
 		if len(c.Argv) > 1 {
 			c.Advise(action.StorageDestroy, "injects faults into a live pool", "list the handlers with plain `zinject`")
@@ -44,9 +45,12 @@ var poolTools = []tool.Tool{
 }
 
 func zpool(c *tool.Call) {
-	verb, grammar := c.Operand(0), "o= O= d= c= R= T= rewind-to-checkpoint"
-	if verb == "create" {
-		grammar = "o= O= R= m= t="
+	verb, grammar := c.Operand(0), "o= R="
+	switch verb {
+	case "create":
+		grammar += " O= m= t="
+	case "import":
+		grammar += " d= c= T= rewind-to-checkpoint"
 	}
 	c.Reparse(1, grammar, 0)
 	pool := c.Operand(0)
@@ -60,7 +64,7 @@ func zpool(c *tool.Call) {
 	case tool.In(verb, "import clear") && c.Has("F X T m rewind-to-checkpoint"):
 		c.Does(action.StorageRepair, "rewinds a pool, which discards its latest writes")
 	case tool.In(verb, "import upgrade") && pool == "" && !c.Has("a"):
-	case verb == "scrub" && c.Has("p s"):
+	case verb == "scrub" && c.Has("p s"), tool.In(verb, "trim initialize remove") && c.Has("c s cancel suspend"):
 	case tool.In(verb, `add attach detach replace remove split offline online import export clear scrub resilver trim initialize
 		upgrade set reguid reopen checkpoint ddtprune`):
 		c.Does(action.StorageChange, "changes a pool (%s)", strings.TrimSpace(verb+" "+pool))
@@ -70,6 +74,9 @@ func zpool(c *tool.Call) {
 func zfs(c *tool.Call) {
 	verb, target := c.Operand(0), c.Operand(-1)
 	switch {
+	case verb == "list" && strings.HasPrefix(c.Value("t"), "snap") && !strings.Contains(c.Value("t"), ","):
+		// Destroying what is picked from this list destroys snapshots, not datasets.
+		c.Print(word.Unknown + "@" + word.Unknown + "\n")
 	case len(c.Operands) == 1 && !c.Has("a"):
 	case c.Has("n") && tool.In(verb, "destroy create receive recv program"):
 	case tool.In(verb, "destroy rollback") && c.Has("R"):
@@ -81,7 +88,7 @@ func zfs(c *tool.Call) {
 	case verb == "rollback":
 		c.Does(action.StorageSnapshotRollback, "discards all that was written since %s", target)
 	case verb == "allow" && len(c.Operands) == 2:
-	case tool.In(verb, "create clone promote rename set inherit receive recv upgrade allow unallow release change-key unload-key program rewrite"):
+	case tool.In(verb, "create clone promote rename set inherit receive recv upgrade allow unallow release change-key unload-key program rewrite redact"):
 		c.Does(action.StorageChange, "changes a dataset (%s %s)", verb, target)
 	}
 }
@@ -90,7 +97,7 @@ func zfs(c *tool.Call) {
 func btrfs(c *tool.Call) {
 	group := expand(c.Operand(0), "subvolume filesystem balance device scrub check rescue restore receive replace inspect-internal property send quota qgroup")
 	c.Reparse(1, "repair init-csum-tree init-extent-tree clear-space-cache= clear-ino-cache readonly mode= super= tree-root= chunk-root=", 0)
-	if c.Has("help") || c.Has("h") && group != "filesystem" || len(c.Operands) == 0 {
+	if c.Has("help dry-run") || c.Has("h") && group != "filesystem" || len(c.Operands) == 0 {
 		return
 	}
 	// is reports whether the command within the group is one of names.
@@ -121,7 +128,7 @@ func btrfs(c *tool.Call) {
 	case "property":
 		changes = is("set")
 	case "quota", "qgroup":
-		changes = is("enable disable assign remove create destroy limit")
+		changes = is("enable disable assign remove create destroy limit") || is("rescan") && !c.Has("s W")
 	case "receive":
 		changes = !c.Has("dump")
 	}

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"strings"
 
 	"wardsh/internal/action"
@@ -16,11 +17,11 @@ const (
 )
 
 var powerTools = []tool.Tool{
-	{Names: "poweroff halt fasthalt", Options: "w|wtmp-only reboot", Safe: "w", Instead: leavePower, Rules: []tool.Rule{
+	{Names: "poweroff halt fasthalt rc.halt synopoweroff", Options: "w|wtmp-only reboot", Safe: "w", Instead: leavePower, Rules: []tool.Rule{
 		{With: "reboot", Unless: "p poweroff halt", Does: action.PowerReboot, Why: restarts},
 		{Does: action.PowerOff, Why: turnsOff},
 	}},
-	{Names: "reboot", Options: "w|wtmp-only p|poweroff halt", Safe: "w", Instead: leavePower, Rules: []tool.Rule{
+	{Names: "reboot rc.reboot", Options: "w|wtmp-only p|poweroff halt", Safe: "w", Instead: leavePower, Rules: []tool.Rule{
 		{With: "p halt", Does: action.PowerOff, Why: turnsOff},
 		{Does: action.PowerReboot, Why: restarts},
 	}},
@@ -38,6 +39,9 @@ var powerTools = []tool.Tool{
 	{Names: "loginctl", Options: systemdOptions, Safe: "h", Instead: leavePower, Run: func(c *tool.Call) {
 		reachSystemd(c)
 		changePower(c, c.Operand(0))
+		if c.Verb("terminate-user|kill-user") && isOwnAccount(c, c.Operand(1)) {
+			signalled(c, "TERM", everyProcess)
+		}
 	}},
 	{Names: "dbus-send gdbus busctl qdbus qdbus6 qdbus-qt5", Options: "H|host= M|machine= m|method= d|dest= o|object-path=", Run: busCall, Instead: leavePower},
 	{Names: "zzz pm-suspend pm-hibernate pm-suspend-hybrid s2ram s2disk s2both", Rules: []tool.Rule{{Does: action.PowerSuspend, Why: suspends}}},
@@ -76,15 +80,37 @@ var powerTools = []tool.Tool{
 		{With: "r", Does: action.PowerReboot, Why: restarts},
 	}},
 	{Names: "ipmitool", Options: "I= H= U= P= p= f= L= A= C= k= y= t= b= T= B= m= l= o= O= S= R= N= d= e= z= D=", Safe: "h V", Run: ipmitool, Instead: leavePower},
-	{Names: "ipmipower", Options: "h|hostname= u|username= p|password= f|off soft c|cycle r|reset", Instead: leavePower, Rules: []tool.Rule{
-		{With: "f soft", Does: action.PowerOff, Why: turnsOff},
-		{With: "c r", Does: action.PowerReboot, Why: restarts},
+	{Names: "ipmipower", Options: "h|hostname= u|username= p|password= f|off soft c|cycle r|reset", Run: func(c *tool.Call) {
+		if reach(c, c.Value("h")); c.Has("f soft") {
+			changePower(c, "poweroff")
+		} else if c.Has("c r") {
+			changePower(c, "reboot")
+		}
 	}},
-	{Names: "racadm", Options: "r= u= p=", Instead: leavePower, Rules: []tool.Rule{
-		{Verb: "serveraction powerdown|graceshutdown", Does: action.PowerOff, Why: turnsOff},
-		{Verb: "serveraction powercycle|hardreset", Does: action.PowerReboot, Why: restarts},
+	{Names: "racadm", Options: "r= u= p=", Run: func(c *tool.Call) { manage(c, c.Value("r"), managerRules) }},
+	{Names: "talosctl", Options: "n|nodes= e|endpoints= talosconfig= context=", Safe: "h", Run: func(c *tool.Call) {
+		manage(c, cmp.Or(c.Value("n"), word.Unknown), managerRules)
+	}},
+	{Names: "esxcli configctl upsdrvctl", Options: "s|server= u|username= p|password=", Safe: "t", Run: func(c *tool.Call) { manage(c, c.Value("server"), managerRules) }},
+	{Names: "upsmon", Options: "c=", Run: func(c *tool.Call) {
+		if c.Value("c") == "fsd" {
+			changePower(c, "poweroff")
+		}
 	}},
 	{Names: "sysctl", Options: "f|p|load=? r|pattern=", Run: sysctl},
+}
+
+// managerRules are the verbs of the front ends to servers and appliances.
+var managerRules = []tool.Rule{
+	{Verb: "serveraction powerdown|graceshutdown", Does: action.PowerOff, Why: turnsOff, Instead: leavePower},
+	{Verb: "serveraction powercycle|hardreset", Does: action.PowerReboot, Why: restarts, Instead: leavePower},
+	{Verb: "system shutdown reboot", Does: action.PowerReboot, Why: restarts, Instead: leavePower},
+	{Verb: "system shutdown|halt", Does: action.PowerOff, Why: turnsOff, Instead: leavePower},
+	{Verb: "system reboot", Does: action.PowerReboot, Why: restarts, Instead: leavePower},
+	{Verb: "shutdown", Does: action.PowerOff, Why: turnsOff, Instead: leavePower},
+	{Verb: "reboot", Does: action.PowerReboot, Why: restarts, Instead: leavePower},
+	{Verb: "reset", Does: action.DiskErase, Why: "erases the disks of a node", Instead: leaveErasing},
+	{Verb: "vm process kill", Does: action.PowerGuestStop, Why: "stops a guest machine", Instead: checkGuest},
 }
 
 // changePower reports what systemd and logind do for this verb, if it is one of theirs.
@@ -110,7 +136,7 @@ func shutdown(c *tool.Call) {
 	case c.Has("k show"):
 	case c.Has("H P h p"):
 		changePower(c, "poweroff")
-	case c.Has("r") || c.Value("i") == "6":
+	case c.Has("r") || c.Value("i") == "6", c.Has("c") && (c.Verb("now") || strings.HasPrefix(c.Operand(0), "+")): // FreeBSD's -c is a power cycle.
 		changePower(c, "reboot")
 	case c.Has("s") && c.Has("t"):
 		changePower(c, "poweroff")
@@ -187,6 +213,7 @@ func busCall(c *tool.Call) {
 
 func ipmitool(c *tool.Call) {
 	reach(c, c.Value("H"))
+	lowerOperands(c, len(c.Operands))
 	rest, ok := c.After("chassis power")
 	if !ok {
 		rest, ok = c.After("power")

@@ -25,7 +25,7 @@ var processTools = []tool.Tool{
 		signal := takeSignal(c, pkillOptions)
 		signalled(c, signal, matchedByPattern(c))
 	}},
-	{Names: "killall", Style: tool.Raw, Run: killall},
+	{Names: "killall skill", Style: tool.Raw, Run: killall},
 	{Names: "killall5", Rules: []tool.Rule{{Unless: "0", Does: action.FSKillAll, Why: killsAll, Instead: killByPID}}},
 	{Names: "fuser", Options: "k|kill m|mount n|namespace=", Run: func(c *tool.Call) {
 		switch {
@@ -36,13 +36,11 @@ var processTools = []tool.Tool{
 			signalled(c, "KILL", sshServer)
 		}
 	}},
-	{Names: "pgrep", Options: pkillOptions, Run: func(c *tool.Call) { printPIDs(c, matchedByPattern(c)) }},
 	{Names: "id", Run: func(c *tool.Call) {
 		if len(c.Operands) == 0 {
 			c.Emit(shell.Text(word.Unknown+"\n", shell.Source{Variable: "UID"}))
 		}
 	}},
-	{Names: "pidof", Options: "o= S=", Run: func(c *tool.Call) { printPIDs(c, matchedByName(c.Operands)) }},
 }
 
 // victim is a set of processes that matters, named as its PID file would be.
@@ -53,14 +51,6 @@ const (
 	sshServer    victim = "sshd"
 	theGuard     victim = "wardsh"
 )
-
-// printPIDs marks its output with a PID file as the source, so that kill sees
-// the same in $(pgrep sshd) as in $(cat /run/sshd.pid).
-func printPIDs(c *tool.Call, who victim) {
-	if who != "" {
-		c.Emit(shell.Text(word.Unknown+"\n", shell.Source{File: c.At("/run/" + string(who) + ".pid")}))
-	}
-}
 
 func signalled(c *tool.Call, signal string, who victim) {
 	switch {
@@ -124,9 +114,10 @@ func kill(c *tool.Call) {
 			changePower(c, "reboot")
 		}
 	}
-	for _, source := range c.Inputs() {
-		if name, ok := strings.CutSuffix(source.File.Path, ".pid"); ok && strings.HasSuffix(path.Dir(name), "/run") {
-			signalled(c, signal, victim(path.Base(name)))
+	for _, source := range c.Sources {
+		// A loop over all processes that tests each one kills only some.
+		if who := listedIn(source); who != everyProcess || !c.Conditional {
+			signalled(c, signal, who)
 		}
 	}
 }
@@ -201,7 +192,7 @@ func matching(pattern string) victim {
 	case re.MatchString("wardsh") && !re.MatchString("bash"), re.MatchString("/usr/bin/wardsh") && strings.Contains(pattern, "wardsh"),
 		strings.HasPrefix(pattern, "wardsh "):
 		return theGuard
-	case re.MatchString("sshd") || re.MatchString("dropbear") && strings.Contains(pattern, "drop") || re.MatchString("/usr/sbin/sshd -D") && strings.Contains(pattern, "sshd"):
+	case re.MatchString("sshd") || re.MatchString("dropbear") && strings.Contains(pattern, "drop") || re.MatchString("sshd: /usr/sbin/sshd -D [listener]") && strings.Contains(pattern, "sshd"):
 		return sshServer
 	}
 	return ""

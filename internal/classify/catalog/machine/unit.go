@@ -25,7 +25,8 @@ const (
 	keepSSHD      = "reload or restart it, which keeps the way in open"
 
 	sshServices     = "ssh sshd openssh opensshd dropbear com.openssh.sshd"
-	networkServices = "network networking NetworkManager network-manager systemd-networkd netif wicked"
+	networkServices = "network networking NetworkManager network-manager systemd-networkd netif wicked tailscaled openvpn"
+	guestServices   = "libvirt-guests pve-guests jail iocage bastille xendomains"
 	systemdOptions  = `H|host= M|machine= t|type= p|property= P= s|signal= n|lines= o|output= state= job-mode= kill-whom|kill-who= kill-value=
 		root= image= what= when= message= preset-mode= check-inhibitors= timestamp= drop-in= boot-loader-entry= boot-loader-menu=
 		reboot-argument= legend= C|capsule= dry-run now user`
@@ -40,9 +41,17 @@ var unitTools = []tool.Tool{
 		}
 		controlService(c, c.Operand(1), c.Operand(0))
 	}},
-	{Names: "rc-update rcctl sv svcadm initctl dinitctl deb-systemd-invoke", Options: "w=", Run: func(c *tool.Call) { controlService(c, c.Operand(0), c.From(1)...) }},
+	{Names: "rc-update rcctl sv svcadm initctl dinitctl deb-systemd-invoke supervisorctl", Options: "w=", Run: func(c *tool.Call) {
+		if c.Verb("set * status off") {
+			controlService(c, "disable", c.Operand(1))
+		}
+		controlService(c, c.Operand(0), c.From(1)...)
+	}},
 	{Names: "sysrc", Options: "f= j= R=", Safe: "c", Run: func(c *tool.Call) {
 		removes := c.Has("x")
+		if removes || strings.Contains(strings.Join(c.Operands, " "), "=") {
+			c.Touch(tool.Edit, c.Value("f"))
+		}
 		for _, setting := range c.Operands {
 			name, value, _ := strings.Cut(setting, "=")
 			if service, ok := strings.CutSuffix(name, "_enable"); ok && (removes || tool.In(strings.ToLower(value), "no false off 0")) {
@@ -70,7 +79,7 @@ func systemctl(c *tool.Call) {
 	if tool.In(verb, "enable reenable link edit") {
 		installUnits(c, verb, units)
 	}
-	if c.Has("user") {
+	if c.Has("user") && !tool.In(verb, "poweroff halt reboot") {
 		return
 	}
 	switch verb {
@@ -161,10 +170,14 @@ func stopServices(c *tool.Call, does string, services []string) {
 		switch {
 		case namesService(service, sshServices):
 			c.Advise(accessSSHDStop, does+" the SSH server, which may be the only way in", keepSSHD)
-		case namesService(service, "firewalld nftables iptables ip6tables netfilter-persistent ufw pf ipfw") && does == "stops":
+		case namesService(service, "firewalld nftables iptables ip6tables netfilter-persistent ufw pf ipfw pve-firewall") && does == "stops":
 			c.Advise(accessFirewallFlush, flushes, oneRule)
-		case namesService(service, networkServices):
+		case namesService(service, networkServices), strings.HasPrefix(service, "wg-quick@"):
 			cutsNetwork(c, service)
+		case namesService(service, guestServices) && does == "stops":
+			c.Advise(action.PowerGuestStop, "stops guest machines through "+service, checkGuest)
+		case service == "user.slice" && does == "stops":
+			signalled(c, "TERM", everyProcess)
 		}
 	}
 }

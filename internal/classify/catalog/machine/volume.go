@@ -11,6 +11,7 @@ import (
 const (
 	testFirst  = "preview it with --test; hand the real run to the operator"
 	lvmOptions = `t|test h|help L|size= l|extents= n|name= f|force y|yes S|select= A|autobackup= i|stripes= I|stripesize= m|mirrors=
+		V|virtualsize= c|chunksize= R|regionsize= p|permission= thinpool= cachepool= poolmetadata=
 		config= devices= devicesfile= reportformat= type= fs= fsmode= addtag= deltag= syncaction= poolmetadatasize= repair merge mergesnapshot
 		removemissing updatemetadata longhelp version`
 	lvmSafe = "t h longhelp version"
@@ -30,7 +31,7 @@ var volumeTools = []tool.Tool{
 			{With: "U restore", Does: action.StorageRepair, Why: "rewrites the RAID metadata of {}"},
 		}},
 
-	{Names: "lvm lvm.static", Style: tool.InOrder, Safe: "h", Owns: "disk. storage.", Run: func(c *tool.Call) {
+	{Names: "lvm lvm.static", Options: "config= devices= devicesfile=", Style: tool.InOrder, Safe: "h", Owns: "disk. storage.", Run: func(c *tool.Call) {
 		run := func(argv []string) {
 			if len(argv) > 0 && (strings.HasPrefix(argv[0], "lv") || strings.HasPrefix(argv[0], "vg") || strings.HasPrefix(argv[0], "pv")) {
 				c.Exec(argv...)
@@ -53,7 +54,7 @@ var volumeTools = []tool.Tool{
 		{Verb: "*", Does: action.StorageDestroy, Why: "removes volumes with all their data"},
 	}},
 	{Names: "lvreduce", Options: lvmOptions, Safe: lvmSafe, Instead: testFirst, Rules: []tool.Rule{
-		{Does: action.StorageDestroy, Why: "shrinks {}, which cuts off the data at its end"},
+		{Verb: "*", Does: action.StorageDestroy, Why: "shrinks {}, which cuts off the data at its end"},
 	}},
 	{Names: "lvresize", Options: lvmOptions, Safe: lvmSafe, Owns: ownsDisks, Instead: "to grow it, use lvextend or a size that starts with +", Run: func(c *tool.Call) {
 		if slices.ContainsFunc(c.Values("L l"), func(size string) bool { return !strings.HasPrefix(size, "+") }) {
@@ -69,7 +70,7 @@ var volumeTools = []tool.Tool{
 		{With: "updatemetadata repair repairtype", Does: action.StorageRepair, Why: "rewrites the LVM metadata of {}"},
 	}},
 	{Names: `lvcreate lvextend lvrename lvchange lvconvert vgcreate vgextend vgreduce vgrename vgchange vgconvert vgexport vgimport vgimportclone
-		vgmerge vgsplit pvmove pvresize pvchange`, Options: lvmOptions, Safe: lvmSafe, Owns: ownsDisks, Instead: testFirst, Run: changeLVM},
+		vgimportdevices		vgmerge vgsplit pvmove pvresize pvchange`, Options: lvmOptions, Safe: lvmSafe, Owns: ownsDisks, Instead: testFirst, Run: changeLVM},
 	{Names: "thin_repair thin_restore cache_repair cache_restore", Instead: backUpFirst, Options: "i|input= o|output=", Run: func(c *tool.Call) { repairing.on(c, c.Value("o")) }},
 	{Names: "dmsetup", Instead: backUpFirst, Options: "o|options= table= u|uuid= j|major= m|minor= target=", Safe: "h", Owns: ownsDisks, Rules: []tool.Rule{
 		{Verb: "wipe_table|remove_all", Does: action.StorageDestroy, Why: "cuts mapped devices off from their data", Instead: "inspect with `dmsetup table`"},
@@ -78,6 +79,17 @@ var volumeTools = []tool.Tool{
 	{Names: "gmirror gstripe graid graid3 gconcat gjournal gmultipath glabel", Instead: backUpFirst, Options: "b= s=", Rules: []tool.Rule{
 		{Verb: "label|destroy|clear|delete", Does: action.StorageDestroy, Why: "overwrites the GEOM metadata of {}"},
 		{Verb: "insert|remove|rebuild|forget|configure|resize|stop|deactivate|add", Does: action.StorageChange, Why: "changes the GEOM device {}"},
+	}},
+	{Names: "ceph-volume pveceph", Safe: "h report", Owns: ownsDisks, Instead: leaveErasing, Rules: []tool.Rule{
+		{Verb: "lvm|raw|osd zap|create|prepare|batch|destroy", Does: action.DiskErase, Why: "erases the disk of a Ceph OSD ({})"},
+		{Verb: "pool|fs destroy", Does: action.StorageDestroy, Why: "destroys {} with all that it holds"},
+	}},
+	{Names: "ceph rbd", Options: "c|conf= p|pool= n|name= id= cluster= k|keyring=", Safe: "h", Instead: backUpFirst, Rules: []tool.Rule{
+		{Verb: "osd pool delete|rm", Does: action.StorageDestroy, Why: "destroys the pool {}"},
+		{Verb: "rm|remove", Does: action.PowerGuestDestroy, Why: "deletes the disk image {}"},
+		{Verb: "osd purge|destroy|rm|out", Does: action.StorageChange, Why: "takes the OSD {} out of the cluster"},
+		{Verb: "snap rm|remove|purge", Does: action.StorageSnapshotDestroy, Why: "destroys the snapshot {}"},
+		{Verb: "snap rollback|revert", Does: action.StorageSnapshotRollback, Why: "discards all that was written since {}"},
 	}},
 	{Names: "geom", Style: tool.Raw, Run: func(c *tool.Call) {
 		if c.Verb("part|eli|mirror|stripe|raid|raid3|concat|journal|multipath|label") {
@@ -94,7 +106,7 @@ func mdadm(c *tool.Call) {
 	case c.Has("action") && !tool.In(c.Value("action"), "check idle frozen"):
 		c.Does(action.StorageRepair, "rewrites the blocks of %s that disagree", array)
 	case c.Has("F"):
-	case c.Has("A I S R a r f fail o w re-add add-spare add-journal replace set-faulty update-subarray"):
+	case c.Has("A I S R a r f fail o w re-add add-spare add-journal replace set-faulty update-subarray auto-detect"):
 		c.Does(action.StorageChange, "changes the members or state of an array")
 	}
 }
