@@ -62,7 +62,7 @@ func NewSession(scene Scene) *Session {
 	j := newJudgement(scene)
 	sh := j.shell()
 	return &Session{Language: tool.Shell, Host: scene.Host, judgement: j, read: func(text string) {
-		j.result.Dir = word.Show(strings.Join(sh.Folders(), " or "))
+		j.Resumes(sh)
 		sh.Run(shell.Program{Text: text, Submitted: true, Partial: true})
 	}}
 }

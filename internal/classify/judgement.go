@@ -152,5 +152,10 @@ func (j *judgement) Prompt(language tool.Language, host action.Host, judge func(
 	j.result.Prompt = &Session{Language: language, Host: host, judgement: j, read: judge}
 }
 
+// Resumes notes the folder in which a session's shell reads its next text.
+func (j *judgement) Resumes(sh *shell.Shell) {
+	j.result.Dir = word.Show(strings.Join(sh.Folders(), " or "))
+}
+
 // Malformed notes a syntax error in text that was submitted.
 func (j *judgement) Malformed(err *shell.SyntaxError) { j.result.Syntax = err }

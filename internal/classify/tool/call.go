@@ -36,6 +36,8 @@ type World interface {
 	Consume(by *shell.Invocation, input shell.Stream)
 	// Prompt notes that wardsh's own stdin would be read as commands.
 	Prompt(language Language, host action.Host, judge func(text string))
+	// Resumes says that sh is about to read the next piece of wardsh's own stdin.
+	Resumes(sh *shell.Shell)
 	// Probe returns the actions that an effect would amount to, and reports nothing.
 	Probe(Effect) []action.Finding
 	// Spend counts units of work, about a microsecond each, against the judgement's limit.

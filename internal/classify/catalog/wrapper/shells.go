@@ -141,6 +141,9 @@ func readStdin(c *tool.Call, sh *shell.Shell, interactive bool) {
 		if c.Stdin.Opened != nil {
 			program.File = c.Stdin.Opened.Path
 		}
+		if typed && c.Host.Local() {
+			c.World().Resumes(sh)
+		}
 		if output := sh.Run(program); !typed {
 			c.Emit(output)
 		}
