@@ -16,7 +16,7 @@ func (a *access) bySite() (findings []action.Finding) {
 	}
 	if a.Host.Local() && a.Op != tool.Create {
 		for _, own := range a.Site.GuardFiles {
-			if a.touches(own) && (!strings.Contains(a.Path, word.Deep) || strings.HasPrefix(a.Path, own+"/") || a.pointed && word.Match(a.name(), path.Base(own))) {
+			if a.meets(own, own) && (!strings.Contains(a.Path, word.Deep) || strings.HasPrefix(a.Path, own+"/") || a.pointed && word.Match(a.name(), path.Base(own))) {
 				findings = append(findings, a.finding(action.GuardFiles, "one of wardsh's own files", "tell the user what should change"))
 				break
 			}
@@ -47,14 +47,26 @@ func (a *access) siteVerb() action.Name {
 	return ".modify"
 }
 
-// touches reports whether the access reaches what a glob covers. A path with no
-// wildcard covers what is below it too.
+// touches reports whether the access reaches what a glob from a policy file covers.
 func (a *access) touches(glob string) bool {
-	// Most globs part from the path within their first few letters.
-	literal, known := glob, word.Prefix(a.Path)
-	if i := strings.IndexAny(glob, `*?[\`); i >= 0 {
-		literal = glob[:i]
+	literal, rest := "", glob
+	for {
+		i := strings.IndexAny(rest, `*?[\`)
+		if i < 0 {
+			return a.meets(literal+rest, literal+rest)
+		}
+		if rest[i] != '\\' || i+1 == len(rest) {
+			return a.meets(glob, literal+rest[:i])
+		}
+		literal, rest = literal+rest[:i]+rest[i+1:i+2], rest[i+2:]
 	}
+}
+
+// meets is touches for a glob whose text before its first wildcard is literal.
+// If that is all of it, it is a plain path, and covers what is below it too.
+func (a *access) meets(glob, literal string) bool {
+	// Most globs part from the path within their first few letters.
+	known := word.Prefix(a.Path)
 	if shared := min(len(literal), len(known)); literal[:shared] != known[:shared] || glob == "" || glob == "/" {
 		return false
 	}
