@@ -40,10 +40,13 @@ func TestScripts(t *testing.T) {
 			return os.MkdirAll(home, 0o700)
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "root" {
-				return false, errors.New("unknown condition " + name)
+			switch name {
+			case "root":
+				return os.Geteuid() == 0, nil
+			case "mounts": // whether `unshare -rm` gives a private mount namespace
+				return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", t.TempDir()).Run() == nil, nil
 			}
-			return os.Geteuid() == 0, nil
+			return false, errors.New("unknown condition " + name)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "capture": capture, "standin": standIn},
 	})

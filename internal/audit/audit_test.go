@@ -1,8 +1,10 @@
 package audit
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -11,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -70,6 +73,52 @@ func TestParallelProcessesKeepRecordsWhole(t *testing.T) {
 	}
 	if _, err := os.Stat(log.generation(1)); err != nil {
 		t.Error("never rotated:", err)
+	}
+}
+
+func TestKilledWritersLoseNoEarlierRecord(t *testing.T) {
+	const rounds, writers = 10, 4
+	log := scratchLog(t)
+	if writer := os.Getenv("AUDIT_WRITER"); writer != "" {
+		log.Path = os.Getenv("AUDIT_PATH")
+		for i := range 200 {
+			id := writer + "/" + strconv.Itoa(i)
+			add(t, log, id, strings.Repeat("\x01", maxCommand)) // as JSON, it spans many pages
+			fmt.Println("written", id)
+		}
+		return
+	}
+	var written []string
+	for round := range rounds {
+		var all sync.WaitGroup
+		reported := make([][]string, writers)
+		for i := range writers {
+			command := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+			command.Env = append(os.Environ(), fmt.Sprintf("AUDIT_WRITER=%d.%d", round, i), "AUDIT_PATH="+log.Path, "TMPDIR="+t.TempDir())
+			output, err := command.StdoutPipe()
+			if err = errors.Join(err, command.Start()); err != nil {
+				t.Fatal(err)
+			}
+			all.Go(func() {
+				for lines := bufio.NewScanner(output); lines.Scan(); {
+					if id, ok := strings.CutPrefix(lines.Text(), "written "); ok {
+						reported[i] = append(reported[i], id)
+						time.AfterFunc(time.Duration(round*writers+i)*20*time.Microsecond, func() { _ = command.Process.Kill() })
+					}
+				}
+				_ = command.Wait()
+			})
+		}
+		all.Wait()
+		add(t, log, strconv.Itoa(round), "true")
+		written = append(append(written, slices.Concat(reported...)...), strconv.Itoa(round))
+	}
+	reader := log.NewReader(time.Time{})
+	defer reader.Close()
+	ids := readIDs(t, reader)
+	t.Logf("%d records and %d torn lines", len(ids), reader.Damaged)
+	if lost := slices.DeleteFunc(written, func(id string) bool { return slices.Contains(ids, id) }); len(lost) > 0 || len(ids) < rounds*writers {
+		t.Errorf("of %d records, these are lost: %v", len(ids), lost)
 	}
 }
 
