@@ -83,6 +83,21 @@ func TestAllowLiftsAnAsk(t *testing.T) {
 	})
 }
 
+// Gemini CLI hides nearly all variables from its hooks there.
+func TestPolicyAndLiftsHoldInGitHubActions(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		reboot, policy := testbin.NewStandIn(s, "reboot"), filepath.Join(s.home, "site.toml")
+		s.put(policy, `block = ["site."]`+"\n"+`command = [{action = "site.date", run = ["date"]}]`)
+		s.env = append(s.env, "GITHUB_SHA=0", "WARDSH_POLICY="+policy)
+		blocked := s.shell("date")
+		s.play([]string{"--no-watch", "--allow", "power.reboot"}, blocked, s.shell(reboot.Path))
+		s.told(blocked, "site.date")
+		if !reboot.Ran() {
+			s.Error("--allow did not lift the ask")
+		}
+	})
+}
+
 func TestWatchStopsATabooInsideAMakefile(t *testing.T) {
 	if err := watch.Available(); err != nil {
 		t.Skip("no watch: ", err)

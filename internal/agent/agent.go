@@ -22,6 +22,8 @@ type Client struct {
 	tools []toolSpec
 	// shell names the shell behind its shell tool, given the policy's; nil means bash.
 	shell func(fromPolicy string) string
+	// prepare, if set, readies the hook's process before it judges a call.
+	prepare func() error
 	// deny is the hook's answer that stops a call. Without one, the hook fails with the reason.
 	deny func(reason string) []byte
 	// ask is the answer that makes the client prompt, which is dependable only if prompts says so.

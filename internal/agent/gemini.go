@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"wardsh/internal/paths"
 )
 
 var gemini = Client{
@@ -24,10 +26,11 @@ var gemini = Client{
 		{name: "write_file", kind: writes, path: "file_path", text: "content"},
 		{name: "replace", kind: edits, path: "file_path", text: "new_string", old: "old_string"},
 	},
-	deny:   denyBeforeTool,
-	launch: launchGemini,
-	parts:  geminiParts,
-	verify: verifyGemini,
+	prepare: restoreGeminiEnv,
+	deny:    denyBeforeTool,
+	launch:  launchGemini,
+	parts:   geminiParts,
+	verify:  verifyGemini,
 }
 
 const (
@@ -79,10 +82,31 @@ func launchGemini(l *Launch) error {
 		l.args = slices.Insert(l.args, len(l.options()), "--extensions="+name)
 	}
 	// A project's .env file fills in only the variables that are unset.
-	for name, value := range l.steering() {
+	steering := l.steering()
+	for name, value := range steering {
 		l.setenv(name, value)
 	}
+	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
+		steering[name] = l.getenv(name)
+	}
+	l.setenv(paths.VarGemini, string(encode(steering)))
 	return nil
+}
+
+// restoreGeminiEnv puts back the run's variables. Gemini CLI keeps them from a
+// hook in GitHub Actions, and wherever its settings, a project's too, say so.
+func restoreGeminiEnv() error {
+	carried := os.Getenv(paths.VarGemini)
+	if carried == "" {
+		return nil
+	}
+	steering := parseObject(paths.VarGemini, []byte(carried))
+	for name := range steering.members {
+		if _, isSet := os.LookupEnv(name); !isSet {
+			os.Setenv(name, steering.optional(name))
+		}
+	}
+	return steering.err
 }
 
 // removeEndedRuns clears away the extensions of runs that were killed.

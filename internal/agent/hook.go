@@ -65,6 +65,11 @@ func (c *Client) Hook(input io.Reader) (answer Answer) {
 }
 
 func (c *Client) judge(call *call) Answer {
+	if c.prepare != nil {
+		if err := c.prepare(); err != nil {
+			return failure(err)
+		}
+	}
 	g, err := guard.Open(guard.Config{Door: guard.DoorHook, Agent: c.Name, Dir: call.dir})
 	if err != nil {
 		return failure(err)

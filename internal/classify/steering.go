@@ -19,7 +19,7 @@ func (j *judgement) Change(change shell.Change) {
 		// Exporting a credential under its own name hands it to no program that did not have it.
 		j.borrow(slices.DeleteFunc(slices.Clone(change.Exported), func(s shell.Source) bool { return s.Variable == change.Name }))
 	}
-	if change.Name != paths.VarException && !strings.HasPrefix(change.Name, paths.VarPrefix) {
+	if change.Name != paths.VarException && change.Name != paths.VarGemini && !strings.HasPrefix(change.Name, paths.VarPrefix) {
 		return
 	}
 	// Agents' shell snapshots set the whole environment again, as it was.

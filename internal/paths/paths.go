@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 )
 
-// The variables that steer wardsh. An agent may not change the exception, nor
-// any variable that starts with VarPrefix.
+// The variables that steer wardsh. An agent may not change the exception, VarGemini,
+// nor any variable that starts with VarPrefix.
 const (
 	VarPrefix     = "WARDSH_"
 	VarShell      = VarPrefix + "SHELL"
@@ -18,6 +18,7 @@ const (
 	VarAllow      = VarPrefix + "ALLOW"       // the prefixes that it lifts, with commas between
 	VarWindow     = VarPrefix + "WINDOW"      // set below a login that began in root's exception window
 	VarPromptNote = VarPrefix + "PROMPT_NOTE" // shown before the prompt
+	VarGemini     = "GEMINI_CLI_WARDSH"       // the others, under a name that Gemini CLI never keeps from a hook
 	VarException  = "HOSTWARDEN_GUARD_DISABLE"
 )
 
