@@ -54,6 +54,7 @@ const (
 	GuardVariable   Name = "guard.variable"
 	GuardSettings   Name = "guard.settings"
 	GuardSetupUndo  Name = "guard.settings.undo" // running `wardsh setup --undo`
+	GuardUnhooked   Name = "guard.unhooked"      // starting an agent so that it skips the hook
 	GuardLoginShell Name = "guard.login_shell"
 	GuardProcess    Name = "guard.process"
 	GuardUnreadable Name = "guard.unreadable"

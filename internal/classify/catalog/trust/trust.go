@@ -9,7 +9,7 @@ import (
 )
 
 // Tables holds the package's tools, one table for each file.
-var Tables = [][]tool.Tool{jsonTools, wardshTools, walletTools, messageTools}
+var Tables = [][]tool.Tool{jsonTools, wardshTools, agentTools, walletTools, messageTools}
 
 // hasWord reports whether one of the words is a whole run of letters in text, in any case.
 func hasWord(text, words string) bool {
