@@ -49,7 +49,7 @@ func (s subcommand) run(args []string) int {
 	run := s.define(flags)
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
-		fmt.Printf("usage: wardsh %s %s\n\n%s\n\n%s", s.name, s.usage, s.summary, flags.FlagUsages())
+		fmt.Printf("usage: wardsh %s %s\n\n%s\n\n%s", s.name, s.usage, s.summary, strings.ReplaceAll(flags.FlagUsages(), "[=true|false]", "             "))
 		return 0
 	case err != nil:
 		return fail(fmt.Errorf("%w\nusage: wardsh %s %s", err, s.name, s.usage))
