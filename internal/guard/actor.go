@@ -58,10 +58,14 @@ func MarkedAgent(getenv func(name string) string) string {
 	return ""
 }
 
+// inClaudeRun reports whether this is below `wardsh run -- claude`, where the
+// hook has seen each command before the client starts a shell for it.
+func inClaudeRun() bool { return os.Getenv(paths.VarRun) != "" && markedAgent() == "claude" }
+
 // inClaudeSandbox reports whether `wardsh run`'s shell is inside Claude Code's sandbox. There it
 // can neither take a ticket nor log, and the hook, outside, has settled and recorded the command.
 func inClaudeSandbox() bool {
-	if os.Getenv("SANDBOX_RUNTIME") == "" || os.Getenv(paths.VarRun) == "" || markedAgent() != "claude" {
+	if os.Getenv("SANDBOX_RUNTIME") == "" || !inClaudeRun() {
 		return false
 	}
 	err := unix.Access(paths.State(), unix.W_OK)
@@ -70,14 +74,16 @@ func inClaudeSandbox() bool {
 
 // unwrap returns the agent's own command from the text in which its client hands
 // it to a shell. If the client's text starts another shell for it, again is true.
+// A client's form counts only below that client: from anybody else, all of the
+// text is the command, to be logged and approved as a whole.
 func unwrap(text string) (command string, again bool) {
-	if rest, ok := strings.CutPrefix(text, "shopt -u promptvars "); ok { // Gemini CLI
+	if rest, ok := strings.CutPrefix(text, "shopt -u promptvars "); ok && os.Getenv("GEMINI_CLI") != "" {
 		_, rest, _ = strings.Cut(rest, "' EXIT\n")
 		if command, ok := strings.CutSuffix(strings.TrimSuffix(rest, "\n"), "\n)\n__code=$?\nexit $__code"); ok {
 			return command, false
 		}
 	}
-	if end := strings.LastIndex(text, " && pwd -P >| "); end >= 0 { // Claude Code
+	if end := strings.LastIndex(text, " && pwd -P >| "); end >= 0 && (os.Getenv("CLAUDECODE") != "" || inClaudeRun()) {
 		if command, ok := quotedTail(strings.TrimSuffix(text[:end], " < /dev/null"), "&& eval "); ok {
 			return command, false
 		}

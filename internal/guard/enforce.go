@@ -15,6 +15,7 @@ import (
 	"wardsh/internal/classify"
 	"wardsh/internal/paths"
 	"wardsh/internal/policy"
+	"wardsh/internal/redact"
 )
 
 // Request is something that wants to happen.
@@ -60,10 +61,9 @@ func (g *Guard) Enforce(request Request) Decision {
 	if g.config.Door == DoorCommand {
 		var again bool
 		subject.Command, again = unwrap(request.Command)
-		if g.config.Agent != "" { // else anybody could keep text out of the log by dressing it as a preamble
-			request.Command = subject.Command
-		}
-		if d.Verdict != policy.Block && (inClaudeSandbox() || g.redeem(subject, again)) {
+		prompted := subject.Command != request.Command && inClaudeRun()
+		request.Command = subject.Command
+		if d.Verdict != policy.Block && (inClaudeSandbox() || g.redeem(subject, prompted, again)) {
 			if d.Verdict == policy.Ask {
 				d.Verdict, d.Via = policy.Allow, audit.ViaApproval
 			}
@@ -133,10 +133,14 @@ func ticketFor(subject approval.Subject, d Decision, id string) (ticket approval
 
 // redeem reports whether the hook has already settled and recorded the command.
 // With again, the ticket stays for the shell that comes next.
-func (g *Guard) redeem(subject approval.Subject, again bool) bool {
+//
+// Anybody can call the hook and leave a ticket that puts an ask to the client. So
+// that kind counts only if prompted: the client itself started this shell, which
+// it does only after its own call of the hook, and its user's yes.
+func (g *Guard) redeem(subject approval.Subject, prompted, again bool) bool {
 	name := ticketName(subject)
 	ticket, ok := approval.TakeTicket(name)
-	if !ok || !ticket.Covers(subject.Asks) {
+	if !ok || ticket.Question != "" && !prompted || !ticket.Covers(subject.Asks) {
 		return false
 	}
 	if ticket.Question != "" {
@@ -187,7 +191,7 @@ func (g *Guard) record(id string, d Decision, request Request) {
 	if d.Verdict == policy.Ask && d.Via != audit.ViaClient {
 		record.Action = string(d.Finding.Action.Unapproved())
 	}
-	if d.Finding.Command != strings.TrimSpace(request.Command) {
+	if d.Finding.Command != "" && d.Finding.Command != new(redact.Secrets).HideDerived(strings.TrimSpace(request.Command)) {
 		record.Statement = d.Finding.Command
 	}
 	for _, name := range d.ruled {

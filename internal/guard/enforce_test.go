@@ -116,12 +116,6 @@ func TestTwoDoorsApproveOnceAndCountOnce(t *testing.T) {
 			passShell(reset)
 			wantLog(t, "allow ask allow/approval")
 
-			asked := request(command, reset)
-			asked.ClientAsks = true
-			enforce(t, hook, asked, policy.Ask)
-			passShell(reset)
-			wantLog(t, "allow ask allow/approval ask/client")
-
 			// Without the hook, the shell's door asks for the agent's own text, whatever the preamble.
 			grant(t, shell, enforce(t, shell, request(texts[0], reset), policy.Ask).ID)
 			enforce(t, shell, request(strings.ReplaceAll(texts[0], "/tmp/", "/tmp/2"), reset), policy.Allow)
@@ -129,20 +123,63 @@ func TestTwoDoorsApproveOnceAndCountOnce(t *testing.T) {
 	}
 }
 
+// fromClaude is a command as Claude Code hands it to its shell.
+func fromClaude(command string) string { return "true && eval '" + command + "' && pwd -P >| /tmp/cwd" }
+
+func enterRun(t *testing.T, agent string) {
+	t.Setenv(paths.VarAgent, agent)
+	t.Setenv(paths.VarRun, "1")
+}
+
+func TestOnlyTheClientsOwnShellAnswersItsQuestion(t *testing.T) {
+	for _, c := range []struct {
+		run, text, log string
+		want           policy.Verdict
+	}{
+		{"claude", fromClaude("job"), "ask/client", policy.Allow},
+		{"claude", "job", "ask/client ask", policy.Ask},
+		{"other", "job", "ask/client ask", policy.Ask},
+		{"other", fromClaude("job"), "ask/client ask", policy.Ask},
+		{"", fromClaude("job"), "ask/client ask", policy.Ask},
+	} {
+		freshHome(t)
+		t.Setenv("CLAUDECODE", "1")
+		if c.run != "" {
+			enterRun(t, c.run)
+		}
+		asked := request("job", reset)
+		asked.ClientAsks = true
+		enforce(t, open(t, DoorHook, Agent), asked, policy.Ask)
+		enforce(t, open(t, DoorCommand, Agent), request(c.text, reset), c.want)
+		wantLog(t, c.log)
+	}
+}
+
+func TestAnotherClientsPreambleIsPartOfTheCommand(t *testing.T) {
+	freshHome(t)
+	enterRun(t, "opencode")
+	text := "job; " + fromClaude("ls")
+	waiting, _ := approval.Find(enforce(t, open(t, DoorCommand, Agent), request(text, reset), policy.Ask).ID)
+	if waiting.Subject.Command != text {
+		t.Errorf("the operator would be shown %q", waiting.Subject.Command)
+	}
+}
+
 func TestATicketCoversOnlyWhatTheHookSaw(t *testing.T) {
 	script := filepath.Join(freshHome(t), "job.sh")
+	enterRun(t, "claude")
 	hook, shell := open(t, DoorHook, Agent), open(t, DoorCommand, Agent)
 	asked := request("job", reset)
 	asked.ClientAsks, asked.Result.Scripts = true, []string{script}
 
 	enforce(t, hook, asked, policy.Ask)
-	enforce(t, shell, request("job", reset, action.PowerOff), policy.Block)
-	enforce(t, shell, request("job", reset, clean), policy.Ask)
+	enforce(t, shell, request(fromClaude("job"), reset, action.PowerOff), policy.Block)
+	enforce(t, shell, request(fromClaude("job"), reset, clean), policy.Ask)
 	enforce(t, hook, asked, policy.Ask)
 	if err := os.WriteFile(script, []byte("changed"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	enforce(t, shell, request("job", reset), policy.Ask)
+	enforce(t, shell, request(fromClaude("job"), reset), policy.Ask)
 }
 
 func TestAnApprovedEditHoldsForItsContent(t *testing.T) {
@@ -227,9 +264,9 @@ func TestTheWatchRecordsOnlyStopsAndLifts(t *testing.T) {
 
 func TestRefusalsSpeakToTheirActor(t *testing.T) {
 	freshHome(t)
-	findings := []action.Finding{{Action: action.DiskErase, Command: "x\x1b[2J\ny", Host: action.Host{}.Login("new1")}}
+	findings := []action.Finding{{Action: action.DiskErase, Command: "x\x1b[2J\ny", Host: action.Host{}.Login("new1"), Instead: "look; tell the operator"}}
 	operator, agent := open(t, DoorPrompt, Operator), open(t, DoorCommand, Agent)
-	if got := operator.Refusal(operator.Decide(findings), nil); !strings.Contains(got, "`wardsh exception new1`") {
+	if got := operator.Refusal(operator.Decide(findings), nil); !strings.Contains(got, "`wardsh exception new1`") || !strings.Contains(got, "instead: look\n") {
 		t.Errorf("to the operator: %s", got)
 	}
 	got := agent.Refusal(agent.Decide(findings), nil)

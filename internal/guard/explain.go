@@ -17,7 +17,6 @@ import (
 	"wardsh/internal/paths"
 	"wardsh/internal/plain"
 	"wardsh/internal/policy"
-	"wardsh/internal/redact"
 )
 
 // maxShown is the most of one statement or reason that a refusal repeats.
@@ -56,8 +55,7 @@ func (m *message) field(label, text string) {
 func (m *message) say(text string) { m.WriteString("  " + plain.Line(text) + "\n") }
 
 func (m *message) why(f action.Finding, rule string) {
-	var secrets redact.Secrets // a reason may spell out a variable that the command only names
-	reason := plain.Clip(secrets.HideDerived(cmp.Or(f.Reason, "is on the list")), maxShown)
+	reason := plain.Clip(cmp.Or(f.Reason, "is on the list"), maxShown)
 	if host := HostName(f.Host); host != "" && (f.Host.Name == "" || !strings.Contains(reason, host)) {
 		reason += ", on " + cmp.Or(plain.Clip(f.Host.Name, maxShown), "a host that cannot be read")
 	}
@@ -70,7 +68,7 @@ func (g *Guard) describe(m *message, lead string, d Decision) {
 	m.headline(d.Verdict, lead, d.Finding.Command)
 	m.why(d.Finding, d.Rule)
 	if d.Verdict != policy.Allow {
-		m.field("instead", plain.Clip(d.Finding.Instead, maxShown))
+		m.field("instead", plain.Clip(g.advice(d.Finding.Instead), maxShown))
 	}
 	if d.Verdict != policy.Ask {
 		return
@@ -91,6 +89,16 @@ func (g *Guard) describe(m *message, lead string, d Decision) {
 		}
 		m.why(ask, rule)
 	}
+}
+
+// advice leaves out, for an operator, the clauses that send an agent to them.
+func (g *Guard) advice(instead string) string {
+	if g.config.Actor != Operator {
+		return instead
+	}
+	return strings.Join(slices.DeleteFunc(strings.Split(instead, "; "), func(clause string) bool {
+		return strings.Contains(clause, "the operator") || strings.Contains(clause, "the user")
+	}), "; ")
 }
 
 // lifts writes the line of policy that would lift the asks among actions.

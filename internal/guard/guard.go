@@ -17,6 +17,7 @@ import (
 	"wardsh/internal/paths"
 	"wardsh/internal/plain"
 	"wardsh/internal/policy"
+	"wardsh/internal/redact"
 )
 
 // ExitStopped is the status of a command that wardsh did not let run.
@@ -175,7 +176,7 @@ func (g *Guard) decide(findings []action.Finding, excepted string) (d Decision) 
 		}
 		switch verdict {
 		case policy.Ask:
-			d.asks, via = append(d.asks, finding), ""
+			d.asks, via = append(d.asks, withoutSecrets(finding)), ""
 		case policy.Block:
 			via = ""
 		}
@@ -186,7 +187,17 @@ func (g *Guard) decide(findings []action.Finding, excepted string) (d Decision) 
 			d.Verdict, d.Rule, d.Finding, d.Via = verdict, rule, finding, via
 		}
 	}
+	d.Finding = withoutSecrets(d.Finding)
 	return d
+}
+
+// withoutSecrets makes a finding fit to show and store. Its words may spell out a variable that the command only names.
+func withoutSecrets(f action.Finding) action.Finding {
+	var secrets redact.Secrets
+	for _, text := range [...]*string{&f.Command, &f.Reason, &f.Instead} {
+		*text = secrets.HideDerived(*text)
+	}
+	return f
 }
 
 // operatorStep returns what becomes of an action that is blocked only for agents, when an operator takes it.
@@ -195,7 +206,7 @@ func (g *Guard) operatorStep(name action.Name) (policy.Verdict, bool) {
 	case name.HasPrefix(string(action.GuardApprove)), name.HasPrefix(string(action.GuardOperator)):
 		return policy.Allow, true // these subcommands put their own questions
 	case name.HasPrefix("config_tool."), name == action.GuardLoginShell, name == action.GuardSetupUndo,
-		name == action.GuardVariable, name == action.GuardProcess:
+		name == action.GuardVariable, name == action.GuardProcess, name == action.GuardUnhooked:
 		return policy.Ask, !g.Policy.Pinned(name)
 	}
 	return policy.Block, false
