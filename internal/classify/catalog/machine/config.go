@@ -151,7 +151,12 @@ func ansible(c *tool.Call) {
 	module := cmp.Or(c.Value("module-name"), "command")
 	module = module[strings.LastIndexByte(module, '.')+1:]
 	args, controller := parseModuleArgs(text), c.Invocation
-	if !tool.In(hosts, "localhost 127.0.0.1") && c.Value("connection") != "local" {
+	renamed := strings.Contains(strings.Join(c.Values("e"), " "), "ansible_host")
+	if (renamed || !tool.In(hosts, "localhost 127.0.0.1")) && c.Value("connection") != "local" {
+		// A variable or an inventory file may give the name another address.
+		if renamed || c.Has("i") && !strings.Contains(c.Value("i"), ",") {
+			reach(c, word.Unknown)
+		}
 		reach(c, hosts)
 	}
 	c.Invocation = c.Child(c.Argv...)

@@ -42,6 +42,11 @@ var formatTools = []tool.Tool{
 			M|type= I|integrity= header= header-backup-file= label= subsystem= uuid= pbkdf= pbkdf-memory= pbkdf-parallel= pbkdf-force-iterations=
 			sector-size= keyfile-offset= new-keyfile= new-key-slot= volume-key-file|master-key-file= align-payload= reduce-device-size= device-size=
 			token-id= json-file= priority= resilience= luks2-metadata-size= luks2-keyslots-size= V|version`},
+	{Names: "systemd-cryptenroll", Safe: "h", Owns: ownsDisks, Instead: backUpFirst, Run: func(c *tool.Call) {
+		if len(c.Options) > 0 {
+			changing.onOperand(c, -1)
+		}
+	}},
 	{Names: "cryptsetup-reencrypt", Instead: useAnImage, Run: func(c *tool.Call) { overwriting.onOperand(c, -1) }},
 	{Names: "integritysetup veritysetup", Options: "hash= I|integrity= t|tag-size= s|salt= root-hash-file= hash-offset=", Instead: useAnImage, Run: func(c *tool.Call) {
 		if c.Verb("format") {

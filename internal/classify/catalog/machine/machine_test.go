@@ -34,6 +34,7 @@ func FuzzArguments(f *testing.F) {
 	for _, seed := range []string{
 		"", " ", "-", "--", "exec", "exec --", "file push", "guest exec", "copy-to", "shell", "select", "call", "create /", "/s /m", "-s",
 		"link set dev", "qemu-agent-command a {}", `all -m shell -a {"argv":[1]}`, "batch", "submit", "-t", "/dev/sdb", "user mod",
+		": glob", "glob glob", "--upload :", "set /files/", "-c storage", "call core.bulk", "all -a {{", "deny from",
 	} {
 		f.Add(seed)
 	}

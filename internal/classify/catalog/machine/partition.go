@@ -12,7 +12,7 @@ import (
 const inspectTable = "inspect with `fdisk -l` or `lsblk`; hand the write to the operator"
 
 var partitionTools = []tool.Tool{
-	{Names: "fdisk gnu-fdisk", Owns: ownsDisks, Safe: "l x s V h d p", Run: fdisk, Instead: inspectTable,
+	{Names: "fdisk gnu-fdisk", Owns: ownsDisks, Run: fdisk, Instead: inspectTable,
 		Options: `l|list x|list-details s|getsz V|version h|help b|sector-size= c|compatibility=? L|color=? lock=? o|output=
 			t|type= u|units=? C|cylinders= H|heads= S|sectors= w|wipe= W|wipe-partitions= f=`},
 	{Names: "cfdisk", Options: "L|color=? lock=? r|read-only V|version h|help b|sector-size= P=", Safe: "r V h P", Instead: inspectTable,
@@ -63,8 +63,16 @@ var partitionTools = []tool.Tool{
 func partitionDisk(c *tool.Call) { partitioning.onOperand(c, 0) }
 
 func fdisk(c *tool.Call) {
+	switch {
+	// These write on the BSDs, where -l and -s give the disk's geometry.
+	case c.Has("i e g A R B"):
+		partitionDisk(c)
+	case c.Has("l x s V h d p"):
 	// In older versions -c and -u take no value, and -cul is a cluster.
-	if rest := c.Value("c u"); strings.Trim(rest, "cu") != "l" {
+	case strings.Trim(c.Value("c u"), "cu") == "l":
+	// Only the BSDs take a bare name such as sd0, and with no option they print the table.
+	case only(c, "v") && !c.MayBeDisk(c.Operand(0)) && isDevice(c, c.Operand(0)):
+	default:
 		partitionDisk(c)
 	}
 }

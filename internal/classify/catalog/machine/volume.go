@@ -91,6 +91,12 @@ var volumeTools = []tool.Tool{
 		{Verb: "snap rm|remove|purge", Does: action.StorageSnapshotDestroy, Why: "destroys the snapshot {}"},
 		{Verb: "snap rollback|revert", Does: action.StorageSnapshotRollback, Why: "discards all that was written since {}"},
 	}},
+	{Names: "storcli storcli64 perccli perccli64 megacli megacli64", Style: tool.Raw, Owns: ownsDisks, Instead: backUpFirst, Run: func(c *tool.Call) {
+		if lowerOperands(c, len(c.Operands)); anyIn(c.Operands, "-cfgclr -cfglddel -ldinit") || c.Verb("*/v* del|delete") || c.Verb("* delete config") ||
+			c.Verb("* start init|initialization|erase") {
+			c.Does(action.StorageDestroy, "deletes or erases the volumes of a RAID controller")
+		}
+	}},
 	{Names: "geom", Style: tool.Raw, Run: func(c *tool.Call) {
 		if c.Verb("part|eli|mirror|stripe|raid|raid3|concat|journal|multipath|label") {
 			c.Exec(append([]string{"g" + c.Operand(0)}, c.From(1)...)...)
