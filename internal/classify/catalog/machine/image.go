@@ -44,7 +44,7 @@ func imageCommand(c *tool.Call, verb string, args ...string) {
 	}
 	first, last := args[0], args[len(args)-1]
 	switch verb = strings.ReplaceAll(verb, "_", "-"); {
-	case verb == "glob":
+	case verb == "glob" && first != "glob":
 		imageCommand(c, first, strings.Fields(word.Glob(strings.Join(args[1:], " ")))...)
 	case tool.In(verb, "cat less more head tail read-file"):
 		affect(tool.Read, false, args...)
@@ -113,10 +113,13 @@ func customize(c *tool.Call) {
 		!strings.Contains(chosen, "-ssh-hostkeys") && (chosen == "" || anyIn(strings.Split(chosen, ","), "all defaults ssh-hostkeys ssh-userdir")) {
 		c.Advise(action.SSHKeyDelete, "deletes the SSH keys of a guest", "prepare a copy of its image instead")
 	}
-	for _, option := range c.Options {
+	// Each step looks up the guest, so the steps must not stay among the options.
+	steps, file := c.Options, c.Value("commands-from-file")
+	c.Options = []tool.Option{{Spellings: "a", Value: c.Value("a d o")}}
+	for _, option := range steps {
 		customization(c, option.Spellings, option.Value)
 	}
-	for line := range strings.Lines(c.Content(c.Value("commands-from-file")).Text()) {
+	for line := range strings.Lines(c.Content(file).Text()) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
 		customization(c, name, value)
 	}

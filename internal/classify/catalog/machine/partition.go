@@ -66,7 +66,7 @@ func fdisk(c *tool.Call) {
 	switch {
 	// These write on the BSDs, where -l and -s give the disk's geometry.
 	case c.Has("i e g A R B"):
-		partitionDisk(c)
+		partitioning.onOperand(c, -1)
 	case c.Has("l x s V h d p"):
 	// In older versions -c and -u take no value, and -cul is a cluster.
 	case strings.Trim(c.Value("c u"), "cu") == "l":
