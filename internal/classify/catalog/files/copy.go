@@ -2,6 +2,7 @@ package files
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"wardsh/internal/action"
@@ -235,6 +236,24 @@ func dd(c *tool.Call) {
 		c.Emit(content)
 	}
 	for _, name := range outputs {
+		if word.HasHole(name) && !c.IsDisk(name) && c.MayBeDisk(name) && aimsAtDisk(c, inputs, whole) {
+			c.Advise(action.DiskWrite, "writes over a target that cannot be read, in the way that a disk is written", "write out the target's path")
+		}
 		save(c, writeOrAppend(appends && keeps), name, content)
 	}
+}
+
+// aimsAtDisk weighs the evidence on a dd whose target is unknown. Only a disk
+// ends an endless source; and an image, or a variable's name, says what is meant.
+func aimsAtDisk(c *tool.Call, inputs []string, whole bool) bool {
+	if whole && slices.ContainsFunc(inputs, func(input string) bool {
+		return tool.In(input, "/dev/zero /dev/urandom /dev/random") || tool.In(path.Ext(input), ".iso .img .raw .wic")
+	}) {
+		return true
+	}
+	output := func(source shell.Source) bool {
+		names := strings.Split(strings.ToLower(source.Variable), "_")
+		return tool.In(names[len(names)-1], "disk dev device drive blockdev partition usb sdcard")
+	}
+	return !slices.ContainsFunc(inputs, word.HasHole) && slices.ContainsFunc(c.Sources, output)
 }
