@@ -129,6 +129,11 @@ func (s *scanner) step() {
 	case len(name) >= 2 && name[0] == '-' && s.flags != "" && s.option(start, name):
 	case (name == "echo" || name == "printf") && feedsSecret(s.ahead(s.at)):
 		s.mask(s.skip(s.at, " "), s.at+len(strings.TrimRight(s.text[s.at:s.until(s.at, "|")], " ")))
+	case name == "--from-literal" && s.flags == secretCommand: // NAME=VALUE, under any name
+		from := s.skip(s.at, " =")
+		if end := s.until(from, "= \n"); s.byteAt(end) == '=' {
+			s.valueIn(end+1, s.byteAt(from))
+		}
 	case next == ' ' && introduces(s.previous, name, s.byteAt(s.at+1)):
 		s.operand(s.at)
 	case secretFlags(s.previous, name) != "":
@@ -178,7 +183,7 @@ func (s *scanner) option(start int, name string) bool {
 	switch name {
 	case "--user", "--proxy-user":
 		letter = 'u'
-	case "--cookie":
+	case "--cookie", "--body":
 		letter = 'b'
 	}
 	i := strings.IndexByte(s.flags, letter)
@@ -225,7 +230,7 @@ func (s *scanner) pair(start int, name string) {
 		} else {
 			s.value(from)
 		}
-	case separator > s.at && after == s.at && (name[0] == '-' || s.previous == "set" || s.previous == "setenv"):
+	case separator > s.at && after == s.at && (name[0] == '-' || s.previous == "set" || s.previous == "setenv" || name == "_authToken"):
 		s.operand(s.at)
 	}
 }

@@ -34,6 +34,8 @@ var samples = []string{
 	`aws configure set aws_secret_access_key «abc»`,
 	`openssl enc -pass «pass:pw» -passin pass:«pw» -in f`,
 	`kubectl create secret generic s --from-literal=password=«pw»`,
+	`kubectl create secret generic s --from-literal=db=«pw» --from-literal 'b=«x»'; kubectl create configmap c --from-literal=db=shop`,
+	`gh secret set DB --body «pw»; gh pr create --body hello; npm config set //r/:_authToken «abc»`,
 	"cat > c.yml <<EOF\npassword: «pw»\nhost: db\nEOF",
 	"printf '-----BEGIN OPENSSH PRIVATE KEY-----«\nAAAA\n»-----END OPENSSH PRIVATE KEY-----' > k",
 	`use «ghp_` + `0123456789abcdefghij» «AKIA` + `0123456789ABCDEF» «sk-` + `proj-0123456789abcdef» «eyJhbGciOi.eyJzdWIiOi.c2ln»`,

@@ -105,6 +105,9 @@ const (
 	afterUser    = ':' // -u USER:SECRET
 )
 
+// secretCommand is the options of a subcommand that stores a secret: `gh secret set`, `kubectl create secret`.
+const secretCommand = "b "
+
 // secretFlags returns the short options by which a program takes a secret: each
 // letter, and then a space or one of the marks above.
 func secretFlags(previous, name string) string {
@@ -116,6 +119,10 @@ func secretFlags(previous, name string) string {
 	case "login":
 		if previous != "" {
 			return "p " // docker, podman, az, oc and their kin
+		}
+	case "secret":
+		if previous == "gh" || previous == "create" {
+			return secretCommand
 		}
 	case "ssh", "scp", "sftp", "rsync":
 		return " " // none: the options after `sshpass -p x ssh` are ssh's
