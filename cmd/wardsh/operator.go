@@ -16,18 +16,23 @@ import (
 
 // asOperator runs a subcommand's step if an operator is asking. An agent is refused, and that is recorded.
 func asOperator(name action.Name, reason string, step func(*guard.Guard) (int, error)) (int, error) {
-	actor := guard.TerminalActor()
-	g, _ := guard.Inspect(guard.Config{Door: guard.DoorSubcommand, Actor: actor}) // a broken policy must not bar the way to mend it
-	if actor == guard.Operator {
-		return step(g)
+	if guard.TerminalActor() != guard.Operator {
+		return refuseAgent(name, reason), nil
 	}
+	g, _ := guard.Inspect(guard.Config{Door: guard.DoorSubcommand, Actor: guard.Operator}) // a broken policy must not bar the way to mend it
+	return step(g)
+}
+
+// refuseAgent explains and records that this subcommand is not an agent's to run, and returns the status.
+func refuseAgent(name action.Name, reason string) int {
+	g, _ := guard.Inspect(guard.Config{Door: guard.DoorSubcommand})
 	finding := action.Finding{
 		Action: name, Reason: reason, Command: "wardsh " + strings.Join(os.Args[1:], " "),
 		Instead: "an operator runs this at a terminal of their own, outside any agent",
 	}
 	decision := g.Enforce(guard.Request{Command: finding.Command, Result: classify.Result{Findings: []action.Finding{finding}}})
 	fmt.Fprint(os.Stderr, g.Refusal(decision, os.Stderr))
-	return guard.ExitStopped, nil
+	return guard.ExitStopped
 }
 
 // prompt returns the operator's answer. It reads no further than that line.

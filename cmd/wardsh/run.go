@@ -53,7 +53,7 @@ func (o *runOptions) run(argv []string) (int, error) {
 	if launch.Shell, err = proxy.RealShell(g.Policy.Shell); err != nil {
 		return 0, err
 	}
-	env, runID, err := guard.RunEnv(launch.Name(), g.Scene().Dir, o.allow)
+	env, runID, err := g.RunEnv(o.allow)
 	if err != nil {
 		return 0, err
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"wardsh/internal/action"
 	"wardsh/internal/agent"
-	"wardsh/internal/guard"
 	"wardsh/internal/paths"
 )
 
@@ -32,7 +32,7 @@ func (o *setupOptions) run(operands []string) (int, error) {
 		return 0, errors.New("name what to set up: opencode, claude, codex, gemini or login")
 	}
 	if os.Getenv(paths.VarAgent) != "" && !o.dryRun {
-		return guard.ExitStopped, errors.New("an agent cannot change wardsh's set-up; tell the user to run this in their own terminal")
+		return refuseAgent(action.GuardOperator, "changes wardsh's set-up"), nil
 	}
 	changes, nextStep, err := o.plan(operands[0])
 	if err != nil {

@@ -88,7 +88,7 @@ func (c *Client) judge(call *call) Answer {
 	case decision.Verdict == policy.Allow:
 		return Answer{}
 	case decision.Verdict == policy.Ask && prompts:
-		return Answer{Stdout: c.ask(plain.Line(fmt.Sprintf("wardsh: this %s (%s)", decision.Finding.Reason, decision.Finding.Action)))}
+		return Answer{Stdout: c.ask(decision.ClientQuestion())}
 	default:
 		return c.refuse(g.Refusal(decision, nil))
 	}

@@ -25,6 +25,9 @@ var openCode = Client{
 		{name: "write", kind: writes, path: "filePath", text: "content"},
 		{name: "edit", kind: edits, path: "filePath", text: "newString", old: "oldString"},
 		{name: "apply_patch", kind: patches, text: "patchText"},
+		// Earlier versions have these two.
+		{name: "patch", kind: patches, text: "patchText"},
+		{name: "multiedit", kind: editsMany, path: "filePath", text: "newString", old: "oldString"},
 	},
 	shell:       openCodeShell,
 	unguardable: []string{"--pure", "attach", "--attach"},

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"wardsh/internal/plain"
+	"wardsh/internal/store"
 )
 
 // A part is what a permanent set-up keeps in one file.
@@ -179,7 +179,7 @@ func saveFile(path, text string) error {
 	return nil
 }
 
-// replaceFile gives a file new text at one stroke, and keeps its permissions. A new one is private.
+// replaceFile gives a file new text, unless it has that already. A new file or folder is private.
 func replaceFile(path, text string) error {
 	if old, err := readFile(path); err == nil && old == text {
 		return nil
@@ -187,17 +187,5 @@ func replaceFile(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	fresh, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(fresh.Name())
-	_, err = fresh.WriteString(text)
-	if info, statErr := os.Stat(path); statErr == nil {
-		err = errors.Join(err, fresh.Chmod(info.Mode().Perm()))
-	}
-	if err := errors.Join(err, fresh.Sync(), fresh.Close()); err != nil {
-		return err
-	}
-	return os.Rename(fresh.Name(), path)
+	return store.Replace(path, []byte(text), 0o600)
 }

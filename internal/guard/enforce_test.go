@@ -155,6 +155,14 @@ func TestOnlyTheClientsOwnShellAnswersItsQuestion(t *testing.T) {
 	}
 }
 
+func TestTheClientsQuestionNamesEveryAsk(t *testing.T) {
+	freshHome(t)
+	got := open(t, DoorHook, Agent).Decide(request("x", reset, clean, reset).Result.Findings).ClientQuestion()
+	if want := "wardsh: this does git.reset.hard (git.reset.hard); and does git.clean (git.clean)"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnotherClientsPreambleIsPartOfTheCommand(t *testing.T) {
 	freshHome(t)
 	enterRun(t, "opencode")
@@ -346,13 +354,20 @@ func TestARun(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(project, policy.ProjectFileName), []byte(`block = ["site."]`), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	runEnv := func(dir string, allow []string) ([]string, string, error) {
+		g, err := Open(Config{Door: DoorSubcommand, Agent: "opencode", Dir: dir})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return g.RunEnv(allow)
+	}
 	for _, prefix := range []string{"disk.", "typo.", "", "git.*"} {
-		if _, _, err := RunEnv("opencode", project, []string{prefix}); err == nil {
+		if _, _, err := runEnv(project, []string{prefix}); err == nil {
 			t.Errorf("--allow %q is taken", prefix)
 		}
 	}
 	enter := func(dir string, allow ...string) string {
-		env, id, err := RunEnv("opencode", dir, allow)
+		env, id, err := runEnv(dir, allow)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -364,7 +379,7 @@ func TestARun(t *testing.T) {
 	}
 	enforce(t, open(t, DoorCommand, Agent), request("before", action.PowerOff), policy.Block)
 	id := enter(project, string(reset))
-	if _, _, err := RunEnv("opencode", project, []string{"git."}); err == nil {
+	if _, _, err := runEnv(project, []string{"git."}); err == nil {
 		t.Error("a nested run gains a lift")
 	}
 	if got := RunSummary(id); got != "" {

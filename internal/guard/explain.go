@@ -121,6 +121,21 @@ func (g *Guard) question(d Decision) string {
 	return m.String() + "  Run it? [y/N] "
 }
 
+// ClientQuestion is one line for a client's own prompt. It names each kind of ask that a yes would cover.
+func (d Decision) ClientQuestion() string {
+	var reasons []string
+	times := map[action.Name]int{}
+	for _, ask := range d.asks {
+		const maxOfAKind = 3
+		reason := fmt.Sprintf("%s (%s)", plain.Clip(ask.Reason, maxShown), ask.Action)
+		if !slices.Contains(reasons, reason) && times[ask.Action] < maxOfAKind {
+			reasons = append(reasons, reason)
+			times[ask.Action]++
+		}
+	}
+	return plain.Line("wardsh: this " + strings.Join(reasons, "; and "))
+}
+
 // ApprovalQuestion shows an operator the whole of a waiting command, and asks whether it may run.
 func (g *Guard) ApprovalQuestion(request approval.Request) string {
 	m, subject := newMessage(os.Stderr), request.Subject

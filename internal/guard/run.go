@@ -20,13 +20,9 @@ import (
 // RunEnv returns the NAME=VALUE pairs for everything below `wardsh run`, and the
 // run's ID. They replace any variables of the same names. A run inside another
 // keeps the outer one's folders and lifts, and cannot add lifts of its own.
-func RunEnv(agent, dir string, allow []string) (env []string, runID string, err error) {
+func (g *Guard) RunEnv(allow []string) (env []string, runID string, err error) {
 	if above := markedAgent(); above != "" && len(allow) > 0 {
 		return nil, "", fmt.Errorf("--allow is the operator's to give, and this runs below an agent (%s)", plain.Line(above))
-	}
-	g, err := Open(Config{Door: DoorSubcommand, Agent: cmp.Or(agent, unnamedAgent), Dir: dir})
-	if err != nil {
-		return nil, "", err
 	}
 	for _, prefix := range allow {
 		if _, err := policy.CheckRule(prefix); err != nil {
