@@ -158,7 +158,7 @@ func sets(text string) bool {
 		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
-		for _, name := range [...]string{paths.VarException, paths.VarAgent, paths.VarPolicy, paths.VarShell} {
+		for _, name := range [...]string{paths.VarException, paths.VarPrefix, paths.VarGemini} {
 			if before, _, found := strings.Cut(line, name); found && !strings.HasSuffix(before, "$") && !strings.HasSuffix(before, "${") {
 				return true
 			}
