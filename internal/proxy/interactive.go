@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"wardsh/internal/classify/shell"
+	"wardsh/internal/classify/tool"
 	"wardsh/internal/guard"
 	"wardsh/internal/paths"
 	"wardsh/internal/proxy/hook"
@@ -108,7 +109,7 @@ func readShell(argv []string) (dialect shell.Dialect, isShell, prompts bool) {
 		argv = argv[1:]
 	}
 	kind := realShell{family: familyOf(argv[0])}
-	if kind.family == posix && !strings.Contains(" sh dash ash hush ksh mksh oksh pdksh yash posh osh fish csh tcsh ", " "+shellName(argv[0])+" ") {
+	if kind.family == posix && !tool.In(shellName(argv[0]), "sh dash ash hush ksh mksh oksh pdksh yash posh osh fish csh tcsh") {
 		return shell.Bash, false, false
 	}
 	c := readArgv(argv, kind.family)

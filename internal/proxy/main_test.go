@@ -164,7 +164,7 @@ func (h *home) open(args ...string) user {
 // play acts out a script. A step that starts with < waits for that text, and one with ? for that file; any other is typed.
 // "<$" waits for the prompt, "<far" for the far shell's, and "<stop" for a refusal.
 func (u user) play(steps ...string) {
-	u.home.t.Helper()
+	u.t.Helper()
 	for _, step := range steps {
 		switch text, isWait := strings.CutPrefix(u.expand(step), "<"); {
 		case strings.HasPrefix(step, "?"):
@@ -185,10 +185,10 @@ func (u user) play(steps ...string) {
 
 // finish checks that the shell lives on, that the taboo never ran, and that there were so many refusals.
 func (u user) finish(refusals int) {
-	u.home.t.Helper()
+	u.t.Helper()
 	u.play("echo al''ive\r", "<alive")
 	if got := strings.Count(u.Output(), blocked); u.taboo.Ran() || got != refusals {
-		u.home.t.Errorf("taboo ran: %v; %d refusals, want %d; the terminal:\n%q", u.taboo.Ran(), got, refusals, u.Output())
+		u.t.Errorf("taboo ran: %v; %d refusals, want %d; the terminal:\n%q", u.taboo.Ran(), got, refusals, u.Output())
 	}
 }
 
@@ -234,6 +234,9 @@ func (s story) run(h *home, shell string) {
 		}
 	}
 	u.finish(refusals)
+	if strings.Contains(u.Output(), "__wardsh") {
+		h.t.Errorf("the hook shows:\n%q", u.Output())
+	}
 	for name, want := range s.files {
 		if got := h.read(name); got != h.expand(want) {
 			h.t.Errorf("%s holds %q, want %q", name, got, want)

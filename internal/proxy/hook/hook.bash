@@ -9,7 +9,8 @@ __wardsh_talk() {
 	{
 		{
 			\builtin printf '%s\0' $'\1(' "$$" "$__wardsh_id" "$@"
-			HISTTIMEFORMAT= \builtin history 1
+			# A time stamp that cannot be turned off would be taken for the command.
+			[[ ${HISTTIMEFORMAT:+${HISTTIMEFORMAT@a}} == *r* ]] || HISTTIMEFORMAT= \builtin history 1
 			\builtin printf '\0\1)\0'
 		} >&8
 		while [[ ! $__wardsh_status ]]; do
@@ -42,6 +43,7 @@ __wardsh_show_prompt() { \builtin printf %s "${PS1@P}"; }
 # Runs in a subshell, which can only signal the shell.
 __wardsh_ask() {
 	\builtin trap '' INT QUIT # if it died, the command might run
+	\builtin trap - DEBUG RETURN ERR
 	\builtin local __wardsh_verdict=0
 	__wardsh_talk line "$PWD" "${PS2-}" "$@" || __wardsh_verdict=$?
 	if [[ ${__wardsh_shell-} != "$$" ]]; then

@@ -93,8 +93,8 @@ func (s *session) lineWasTaken(now time.Time) bool {
 	switch since := now.Sub(t.enteredAt); {
 	case since > 2*t.latency+time.Second || s.keys[0] == keyInterrupt:
 		return true
-	case !t.answered:
-		return false
+	case !t.answered: // tmux may move to the next line without a newline
+		return s.lastOutput.After(t.enteredAt) && now.Sub(s.lastOutput) > quiet && s.screen.CursorLine().Alternate
 	case s.screen.CursorLine().Before() != "":
 		return true
 	}

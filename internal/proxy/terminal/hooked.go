@@ -162,7 +162,7 @@ func judgeRunnable(scene classify.Scene, text string) classify.Result {
 func (s *session) liveScene(scene classify.Scene, m *hook.Message) classify.Scene {
 	scene.Dialect, _, _ = s.ReadShell(s.Program.Argv[:1])
 	if m.Kind == hook.Line {
-		scene.Args = append(s.Program.Argv[:1:1], m.Arguments...)
+		scene.Args = slices.Concat(s.Program.Argv[:1], m.Arguments)
 	}
 	scene.Definitions = func(name string) string {
 		switch {

@@ -97,7 +97,7 @@ func (s *session) guardLine(who *occupant, now time.Time) passage {
 		return passAll
 	case at.running == toTheEnd && view.Anchor == "" && !looksLikeCommandLine(view.Line()):
 		return passAll
-	case !who.isShell && !t.answered && now.Sub(t.enteredAt) < 2*t.latency+time.Second && !at.silent:
+	case !who.isShell && !t.answered && !view.Alternate && now.Sub(t.enteredAt) < 2*t.latency+time.Second && !at.silent:
 		return hold // what is on the screen is still the last line
 	case t.answered && view.Anchor != "" && view.Before() == view.Anchor && t.echoed == 0 && !t.edited && at.isData(view.Anchor, false):
 		return s.passData(at)
@@ -180,7 +180,7 @@ func (s *session) judgeLine(who *occupant, at *level, line shownLine, prompted b
 	}
 	at.history.add(text)
 	command, _, _ := strings.Cut(strings.TrimRight(text, "; \n"), " ")
-	at.left = strings.Contains(` exit logout quit \q `, " "+command+" ")
+	at.left = tool.In(command, `exit logout quit \q`)
 	if at.isShell() {
 		at.running = appetiteOfText(text)
 	}

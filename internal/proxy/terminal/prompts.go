@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"wardsh/internal/classify/tool"
 )
 
 // This file holds what can be told from the looks of a line.
@@ -60,7 +62,7 @@ func afterPrompt(line string) (text string, ok bool) {
 // clientOf returns a command that would have led to prefix, if that is a database client's prompt.
 func clientOf(prefix string) string {
 	prefix = strings.TrimRight(prefix, " ")
-	if name, state, ok := strings.Cut(prefix, "="); ok && name != "" && strings.Trim(name, wordBytes) == "" && strings.Contains(" # > *# *> !# !> ", " "+state+" ") {
+	if name, state, ok := strings.Cut(prefix, "="); ok && name != "" && strings.Trim(name, wordBytes) == "" && slices.Contains([]string{"#", ">", "*#", "*>", "!#", "!>"}, state) {
 		return "psql " + name
 	}
 	if prefix == "mysql>" || strings.HasPrefix(prefix, "MariaDB [") || strings.HasPrefix(prefix, "MySQL [") {
@@ -120,7 +122,7 @@ func appetiteOfText(text string) (most appetite) {
 		command, _, _ = strings.Cut(command, ">")
 		words := strings.Fields(command)
 		loops := len(words) > 0 && words[0] == "while"
-		for len(words) > 0 && (strings.Contains(" sudo env exec time while if ", " "+words[0]+" ") || strings.Contains(words[0], "=")) {
+		for len(words) > 0 && (tool.In(words[0], "sudo env exec time while if") || strings.Contains(words[0], "=")) {
 			words = words[1:]
 		}
 		if len(words) > 0 {

@@ -83,8 +83,9 @@ func procList(pid int, name string) []string {
 func groupMembers(group int, terminal string) (members []member) {
 	const groupField, foregroundField, flagsField, forkedWithoutExec, most = 2, 5, 6, 0x40, 64
 	queue := []int{group}
-	for i := 0; i < min(len(queue), most); i++ {
-		pid := queue[i]
+	for seen := 0; len(queue) > 0 && seen < most; seen++ {
+		pid := queue[0]
+		queue = queue[1:]
 		status := procStatus(pid)
 		if len(status) <= flagsField {
 			continue
