@@ -21,6 +21,9 @@ const (
 	Lines
 )
 
+// Interrupt, given to a SQL prompt as its whole text, says that the client has dropped its unfinished statement.
+const Interrupt = "\x03"
+
 // World is the judgement that a call is part of. Tools reach it through Call.
 type World interface {
 	Report(action.Finding)

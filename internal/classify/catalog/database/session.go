@@ -57,6 +57,10 @@ func (s *session) runStdin() {
 		return
 	}
 	s.call.Interpret(tool.SQL, func(text string) {
+		if text == tool.Interrupt {
+			s.lexer, s.statement, s.inRows = lexer{dialect: s.dialect}, statement{}, false
+			return
+		}
 		before := *s
 		s.feed(text)
 		// The input may end here, which would run the statement. A WHERE may still come.
