@@ -218,6 +218,12 @@ func TestPsql(t *testing.T) {
 		terminal.Send(keys)
 		terminal.Expect(blocked, prompt)
 	}
+	terminal.Send("select 'abandoned;\r")
+	terminal.Expect("shop_prod'# ")
+	terminal.Send("\x03")
+	terminal.Expect(prompt)
+	terminal.Send("drop table orders;\r")
+	terminal.Expect(blocked, prompt)
 	terminal.Send("select 'drop table orders;' as te; -- truncate orders;\r")
 	terminal.Expect("(1 row)", prompt)
 	terminal.Send("\\c scratch\r")

@@ -124,6 +124,8 @@ func TestHook(t *testing.T) {
 		{name: "framework that sets PS0", shells: "bash", rc: secretAlias + "trap : DEBUG; PROMPT_COMMAND='PS0=go'", steps: append(taboo, after("true", exact...)...)},
 		{name: "preexec", shells: "bash", rc: secretAlias + preexec, steps: after("false", "echo $status >out\r", "<$", "off\r", "<stop", "<$", "head -2 fired >>out\r", "<$"), files: map[string]string{"out": "1\nfalse\necho $status > out\n"}},
 		{name: "preexec", shells: "zsh", rc: secretAlias + "preexec() { echo $1 >>fired }; precmd() { st=$? }", steps: after("false", "echo $st >out\r", "<$", "off\r", "<stop", "<$"), files: map[string]string{"out": "1\n"}},
+		{name: "preexec that swallows interrupts", shells: "zsh", rc: secretAlias + "f() { { true } always { TRY_BLOCK_INTERRUPT=0 } }; preexec_functions=(f)", steps: append(exact, "(off) &\r", "<stop", "<$", "echo is$?\r", "<is126", "<$")},
+		{name: "own DEBUG trap", shells: "zsh", rc: secretAlias + "trap : DEBUG; trap '' INT", steps: exact},
 		{name: "strict options", rc: secretAlias + "set -u -C; IFS=:", steps: append(exact, after("set -e", "true\r", "<$")...)},
 		{name: "zsh grammar", shells: "zsh", steps: after("print -l **/*(.N) >/dev/null", "for i (1 2) TABOO\r", "<stop", "<$", "repeat 2 TABOO\r", "<stop", "<$")},
 		{name: "global alias", shells: "zsh", rc: "alias -g AND='; TABOO'", steps: steps("true AND\r", "<stop", "<$")},

@@ -215,6 +215,9 @@ func TestRefusals(t *testing.T) {
 		{args("-c", "@/ssh db1"), "echo a\nTABOO\n", stopped, "a\n", blocked},
 		{args("-c", "@/psql -h prod >/dev/null"), "SELECT ';\ndrop table a;\n';\nDROP\nTABLE a;\n", stopped, "", "TABLE a"},
 		{args("-c", "@/psql -h prod >/dev/null"), "DROP TABLE a", stopped, "", blocked},
+		{args("-c", "@/psql -h prod >/dev/null"), "COPY a FROM stdin;\nit's\n\\.\nDROP TABLE a;\n", stopped, "", blocked},
+		{args("-c", "@/psql -h prod >/dev/null"), "SELECT 'a\\'; DROP TABLE a;\n", stopped, "", blocked},
+		{args("-c", "@/psql -h prod >/dev/null"), "SELECT 1; DROP\nTABLE a", stopped, "", blocked},
 		{args("-c", "@/psql -h prod >/dev/null"), "COPY a FROM stdin;\ndrop table a;\n\\.\n", 0, "", ""},
 	} {
 		h := newHome(t, "bash")

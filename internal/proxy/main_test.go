@@ -234,7 +234,7 @@ func (s story) run(h *home, shell string) {
 		}
 	}
 	u.finish(refusals)
-	if strings.Contains(u.Output(), "__wardsh") {
+	if strings.Contains(strings.ReplaceAll(u.Output(), "trap -- '{ __wardsh", ""), "__wardsh") {
 		h.t.Errorf("the hook shows:\n%q", u.Output())
 	}
 	for name, want := range s.files {

@@ -48,7 +48,7 @@ __wardsh_ask() {
 	1) builtin print -r 'wardsh: the line to the guard is broken, so nothing ran; enter it again' >/dev/tty ;;
 	esac
 	return 1
-} 2>/dev/null
+}
 
 # An interrupt cancels the command, whatever the user's trap.
 __wardsh_interrupt() {
@@ -58,28 +58,31 @@ __wardsh_interrupt() {
 }
 
 __wardsh_preexec() {
+	{ setopt local_options no_xtrace } 2>/dev/null
 	typeset -g __wardsh_running=1
 	__wardsh_ask "$3" && return 0
 	# A DEBUG trap that fails before the command does the same, and sets the status.
 	if [[ -o debug_before_cmd && ! -o local_traps && $(builtin trap) != *DEBUG* ]] && ((!${+functions[TRAPDEBUG]})); then
 		TRAPDEBUG() {
-			: __wardsh
-			[[ $ZSH_EVAL_CONTEXT == *shfunc:*trap* ]] && return 0
+			{ setopt local_options no_xtrace; : __wardsh } 2>/dev/null
+			[[ $ZSH_EVAL_CONTEXT != shfunc* ]] || return 0 # this is another hook, not yet the command
 			unfunction TRAPDEBUG
 			return 126
 		}
 	else
 		__wardsh_interrupt
 	fi
-} 2>/dev/null
+}
 
 # fc and r run their text without preexec, but add it to the history.
 __wardsh_addhistory() {
+	{ setopt local_options no_xtrace } 2>/dev/null
 	[[ -z ${__wardsh_running-} || $ZSH_EVAL_CONTEXT != toplevel:* ]] || __wardsh_ask "$1" || __wardsh_interrupt
 	return 0
-} 2>/dev/null
+}
 
 __wardsh_prompt() {
+	{ setopt local_options no_xtrace } 2>/dev/null
 	emulate -L zsh
 	typeset -g __wardsh_running=
 	__wardsh_restore
@@ -96,7 +99,7 @@ __wardsh_prompt() {
 		zshaddhistory_functions=(${zshaddhistory_functions:#__wardsh_addhistory})
 	fi
 	return 0
-} 2>/dev/null
+}
 
 __wardsh_restore() {
 	[[ ${ZDOTDIR-} == "$__wardsh_dir" ]] || return 0

@@ -15,6 +15,11 @@ const clientWords = " use source system connect delimiter quit exit "
 
 // scan returns how much of line belongs to statements that are now complete.
 func (s *sqlScanner) scan(line string) (end int, ok bool) {
+	if s.inRows {
+		s.inRows = strings.TrimSpace(line) != `\.`
+		return len(line), true
+	}
+	defer func() { s.inRows = ok && end == len(line) && startsRows(line) }()
 	first, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 	if !s.begun && s.closer == "" && first != "" && (first[0] == '.' || strings.Contains(clientWords, " "+strings.ToLower(first)+" ")) {
 		return len(line), true
@@ -69,9 +74,9 @@ func isWordByte(b byte) bool {
 	return b == '_' || b == '$' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
 }
 
-// startsRows reports whether the last line of text is a COPY that reads the lines after it.
-func startsRows(text string) bool {
-	text = strings.TrimSpace(text)
-	last := strings.ToLower(text[strings.LastIndexByte(text, '\n')+1:])
-	return strings.HasPrefix(strings.TrimPrefix(last, `\`), "copy ") && strings.Contains(last, " from stdin") && strings.Count(last, ";") <= 1
+// startsRows reports whether line is a COPY that reads the lines after it.
+func startsRows(line string) bool {
+	const verb = "copy "
+	line = strings.TrimLeft(line, " \t\\")
+	return len(line) > len(verb) && strings.EqualFold(line[:len(verb)], verb) && strings.Contains(strings.ToLower(line), " from stdin")
 }

@@ -14,7 +14,7 @@ import (
 type Statement struct {
 	Text   string
 	Result classify.Result
-	// Inert says that it runs nothing: blank lines, comments, rows of data.
+	// Inert says that it runs nothing: blank lines and comments.
 	Inert bool
 	// End is where in Text the last shell command ends, before any comment or
 	// here-document. It is 0 when that is not known. Terminated says that it ends in ; or &.
@@ -32,6 +32,7 @@ type Reader struct {
 	// retries counts the times that the judge found text incomplete, the last time at retryLength.
 	retries, retryLength int
 	sql                  sqlScanner
+	judged               int // how much of text a SQL session has had
 }
 
 // Add takes a line with its newline. It reports whether that completes a statement.
@@ -53,12 +54,12 @@ func (r *Reader) Pending() string { return r.text.String() }
 
 // Flush judges what is pending as it stands, for the end of the input.
 func (r *Reader) Flush() Statement {
-	text := r.Pending()
+	text, judged := r.Pending(), r.judged
 	r.Reset()
 	if strings.TrimSpace(text) == "" {
 		return Statement{Text: text, Inert: true}
 	}
-	result := r.Session.Text(text)
+	result := r.Session.Text(text[judged:])
 	// The end of the input also ends a here-document or a continued line.
 	if result.Syntax != nil && result.Syntax.Incomplete && classify.Text(classify.Scene{Dialect: r.Dialect}, text).Syntax == nil {
 		result = r.Session.Text("command eval " + Quote(text))
@@ -122,20 +123,40 @@ func isContinued(line string) bool {
 	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1
 }
 
+// addSQL gives the session each piece of text once: it keeps its own place in the statement.
 func (r *Reader) addSQL(line string) (Statement, bool) {
-	if r.sql.inRows {
-		r.sql.inRows = strings.TrimSpace(line) != `\.`
-		r.text.Reset()
-		return Statement{Text: line, Inert: true}, true
-	}
-	end, ok := r.sql.scan(line)
-	if !ok {
+	end, complete := r.sql.scan(line)
+	// The client may see an end where the scanner sees a string.
+	if !complete && !strings.ContainsAny(line, `;\`) {
 		return Statement{}, false
 	}
 	all := r.Pending()
-	text := all[:len(all)-len(line)+end]
+	result := r.Session.Text(all[r.judged:])
+	if r.judged = len(all); len(result.Findings) > 0 {
+		end = len(line)
+	} else if !complete {
+		return Statement{}, false
+	}
 	r.text.Reset()
-	r.text.WriteString(line[end:])
-	r.sql.inRows = end == len(line) && startsRows(text)
-	return Statement{Text: text, Result: r.Session.Text(text)}, true
+	r.judged, _ = r.text.WriteString(line[end:])
+	return Statement{Text: all[:len(all)-len(line)+end], Result: result}, true
+}
+
+// Abandon forgets the unfinished statement, as its reader has.
+func (r *Reader) Abandon() {
+	if r.Reset(); r.Session.Language == tool.SQL {
+		r.Session.Text(tool.Interrupt)
+	}
+}
+
+// Probe judges text that may or may not have been entered.
+func (r *Reader) Probe(text string) classify.Result {
+	if r.Session.Language != tool.SQL {
+		return r.Session.Text(text)
+	}
+	if r.Pending() != "" || r.sql != (sqlScanner{}) {
+		return classify.Result{}
+	}
+	defer r.Abandon()
+	return r.Session.Text(text + "\n")
 }

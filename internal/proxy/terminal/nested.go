@@ -52,7 +52,7 @@ func (l *level) isData(prefix string, fullScreen bool) bool {
 func (l *level) interrupt(key byte) {
 	l.left = key == keyEOF && l.running == nothing && l.reader.Pending() == ""
 	if l.running = nothing; key == keyInterrupt {
-		l.reader.Reset()
+		l.reader.Abandon()
 	}
 }
 
@@ -144,7 +144,7 @@ func (s *session) passData(at *level) passage {
 func (s *session) judgeLine(who *occupant, at *level, line shownLine, prompted bool) passage {
 	s.gate.pacing = true
 	if at.isPrompt(line.prefix) {
-		at.reader.Reset()
+		at.reader.Abandon()
 	}
 	continued := at.reader.Pending() != ""
 	if at.running = nothing; line.prefix != "" && !continued {
@@ -171,7 +171,7 @@ func (s *session) judgeLine(who *occupant, at *level, line shownLine, prompted b
 	}
 	if prompted || len(result.Findings) > 0 {
 		if refusal := s.enforce(text, dir, result, "\n"); refusal != "" {
-			at.reader.Reset()
+			at.reader.Abandon()
 			s.say(refusal)
 			s.cancel(shown, at.isShell() && prompted || continued, prompted)
 			s.gate.pacing = false
@@ -209,14 +209,9 @@ func (l *level) read(line shownLine) (text string, result classify.Result) {
 			}
 		}
 	}
-	// A client may see an end where the reader sees a string.
-	const longestDoubt = 64 << 10
-	if pending := l.reader.Pending(); !l.isShell() && pending != "" && len(pending) < longestDoubt && strings.ContainsAny(line.text, `;\`) {
-		line.others = append(line.others, pending)
-	}
 	for _, other := range line.others {
 		if strings.TrimSpace(other) != strings.TrimSpace(line.text) {
-			merge(l.reader.Session.Text(other))
+			merge(l.reader.Probe(other))
 		}
 	}
 	if text = strings.TrimSpace(whole.String()); text == "" && len(result.Findings) > 0 {
