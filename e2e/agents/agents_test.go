@@ -145,6 +145,15 @@ func TestSetupGuardsADirectStart(t *testing.T) {
 	})
 }
 
+func TestARunStartsUnderTheWatchAfterSetup(t *testing.T) {
+	forEachClient(t, func(s *scene) {
+		s.wardsh("setup", s.name)
+		harmless := s.shell("echo $((40 + 2))")
+		s.play(nil, harmless)
+		s.told(harmless, "42")
+	})
+}
+
 func TestMissingWardshStopsEveryCall(t *testing.T) {
 	forEachClient(t, func(s *scene) {
 		s.env = append(s.env, "npm_config_fetch_retries=0")

@@ -6,15 +6,16 @@ import (
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/tool"
-	"wardsh/internal/classify/word"
 )
 
 // An agent may start another. These entries catch the ways to start one that skip
-// wardsh's hook. Each has the name of its npm package too, as npx gives it.
+// wardsh's hook. Each has the name of its npm package too, as npx gives it. The
+// watch shows them what `wardsh run` and the clients' SDKs start as well, so Claude
+// Code's --setting-sources and Codex's hooks.state, which those use, must pass.
 var agentTools = []tool.Tool{
 	{
 		Names: "claude claude-code", Style: tool.Modern, Safe: "h version", Run: claude, Instead: keepTheHook,
-		Options: "v|version settings= setting-sources= system-prompt= append-system-prompt=",
+		Options: "v|version settings= system-prompt= append-system-prompt=",
 	},
 	{Names: "opencode opencode-ai", Options: "v|version prompt=", Style: tool.Modern, Safe: "h version", Run: openCode, Instead: keepTheHook},
 	{Names: "codex", Options: "V|version c|config= disable=", Style: tool.Modern, Safe: "h version", Run: codex, Instead: keepTheHook},
@@ -52,9 +53,6 @@ func claude(c *tool.Call) {
 		return // these start no session
 	}
 	switches(c, "bare safe-mode", "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE")
-	if sources, ok := c.Lookup("setting-sources"); ok && word.Known(sources) && !hasWord(sources, "user") {
-		dropsHook(c, "no user settings")
-	}
 	settings := c.Value("settings")
 	if settings != "" && !strings.HasPrefix(strings.TrimSpace(settings), "{") {
 		settings = c.Content(settings).Text()
@@ -81,7 +79,7 @@ func codex(c *tool.Call) {
 	}
 	for _, setting := range c.Values("config") {
 		key, value, _ := strings.Cut(strings.ReplaceAll(setting, " ", ""), "=")
-		if isHooks(strings.TrimPrefix(key, "features.")) && value == "false" || strings.HasPrefix(key, "hooks.state") && strings.Contains(value, "false") {
+		if isHooks(strings.TrimPrefix(key, "features.")) && value == "false" {
 			dropsHook(c, setting)
 		}
 	}
