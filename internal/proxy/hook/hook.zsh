@@ -47,12 +47,7 @@ __wardsh_ask() {
 		;;
 	1) builtin print -r 'wardsh: the line to the guard is broken, so nothing ran; enter it again' >/dev/tty ;;
 	esac
-	return 1
-}
-
-# An interrupt cancels the command, whatever the user's trap.
-__wardsh_interrupt() {
-	emulate -L zsh
+	# Only an interrupt cancels the command, whatever the user's trap.
 	builtin trap - INT
 	builtin kill -INT $$
 }
@@ -60,24 +55,13 @@ __wardsh_interrupt() {
 __wardsh_preexec() {
 	{ setopt local_options no_xtrace } 2>/dev/null
 	typeset -g __wardsh_running=1
-	__wardsh_ask "$3" && return 0
-	# A DEBUG trap that fails before the command does the same, and sets the status.
-	if [[ -o debug_before_cmd && ! -o local_traps && $(builtin trap) != *DEBUG* ]] && ((!${+functions[TRAPDEBUG]})); then
-		TRAPDEBUG() {
-			{ setopt local_options no_xtrace; : __wardsh } 2>/dev/null
-			[[ $ZSH_EVAL_CONTEXT != shfunc* ]] || return 0 # this is another hook, not yet the command
-			unfunction TRAPDEBUG
-			return 126
-		}
-	else
-		__wardsh_interrupt
-	fi
+	__wardsh_ask "$3"
 }
 
 # fc and r run their text without preexec, but add it to the history.
 __wardsh_addhistory() {
 	{ setopt local_options no_xtrace } 2>/dev/null
-	[[ -z ${__wardsh_running-} || $ZSH_EVAL_CONTEXT != toplevel:* ]] || __wardsh_ask "$1" || __wardsh_interrupt
+	[[ -z ${__wardsh_running-} || $ZSH_EVAL_CONTEXT != toplevel:* ]] || __wardsh_ask "$1"
 	return 0
 }
 
@@ -86,7 +70,6 @@ __wardsh_prompt() {
 	emulate -L zsh
 	typeset -g __wardsh_running=
 	__wardsh_restore
-	[[ ${functions[TRAPDEBUG]-} != *__wardsh* ]] || { unsetopt local_traps && unfunction TRAPDEBUG }
 	[[ -z $__wardsh_note || $PS1 == *$__wardsh_note* ]] || PS1=$__wardsh_note$PS1
 	[[ $precmd_functions[-1] == __wardsh_prompt ]] || precmd_functions=(${precmd_functions:#__wardsh_prompt} __wardsh_prompt)
 	if [[ -p $__wardsh_dir/ask ]]; then
