@@ -127,7 +127,7 @@ func TestHook(t *testing.T) {
 		{name: "preexec that swallows interrupts", shells: "zsh", rc: secretAlias + "f() { { true } always { TRY_BLOCK_INTERRUPT=0 } }; preexec_functions=(f)", steps: append(exact, "(off) &\r", "<stop", "<$")},
 		{name: "own DEBUG trap", shells: "zsh", rc: secretAlias + "trap : DEBUG; trap '' INT", steps: exact},
 		{name: "strict options", rc: secretAlias + "set -u -C; IFS=:", steps: append(exact, after("set -e", "true\r", "<$")...)},
-		{name: "zsh grammar", shells: "zsh", steps: after("print -l **/*(.N) >/dev/null", "for i (1 2) TABOO\r", "<stop", "<$", "repeat 2 TABOO\r", "<stop", "<$")},
+		{name: "zsh grammar", shells: "zsh", steps: after("print -l **/*(.N) >/dev/null", "for i (1 2) TABOO\r", "<stop", "<$", "repeat 2 TABOO\r", "<stop", "<$", "coproc TABOO\r", "<stop", "<$")},
 		{name: "global alias", shells: "zsh", rc: "alias -g AND='; TABOO'", steps: steps("true AND\r", "<stop", "<$")},
 		{name: "prompt note", env: steps("WARDSH_PROMPT_NOTE=exception: $(db1)"), steps: steps("true\r", "<\n", "<(exception: ??db1?) "+prompt)},
 		{name: "other POSIX shell", shells: "dash", steps: append(taboo, "x=TABOO\r", "<$", "$x\r", "<stop", "<$", "sleep 0.7\rTABOO\r", "<stop", "<$", "cat >out\rTABOO\r\x04", "<"+prompt), files: map[string]string{"out": "TABOO\n"}},

@@ -32,7 +32,7 @@ func (s *Shell) builtin(c command) (result outcome, ok bool) {
 		result = s.sourceFile(skipDashes(args))
 	case "exec":
 		result = s.exec(c)
-	case "command", "builtin", "noglob", "nocorrect", "-":
+	case "command", "builtin", "noglob", "nocorrect", "coproc", "-":
 		result = s.bypass(c)
 	case "declare", "typeset", "local", "export", "readonly":
 		d := declarer{Shell: s, command: name}
