@@ -38,7 +38,7 @@ func (a *access) isDisk() bool {
 		return false
 	case len(names) > 1:
 		return !tool.In(names[0], notDiskFolders) && !strings.HasPrefix(names[0], ".") && names[1] != "control" &&
-			!(names[0] == "windows" && (tool.In(names[1], "nul con") || strings.HasPrefix(names[1], "pipe")))
+			(names[0] != "windows" || !tool.In(names[1], "nul con") && !strings.HasPrefix(names[1], "pipe"))
 	}
 	name := names[0]
 	known := word.Prefix(name)

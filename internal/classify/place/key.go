@@ -124,22 +124,3 @@ func (a *access) holdsKey() bool {
 	return strings.HasPrefix(head, "-----BEGIN OPENSSH PRIVATE KEY") || strings.HasPrefix(head, "PuTTY-User-Key-File") ||
 		strings.HasPrefix(a.name(), "id_") && strings.Contains(head, "PRIVATE KEY")
 }
-
-func wallet(a *access) action.Name {
-	for _, element := range a.elements {
-		if tool.In(element, "regtest testnet testnet3 testnet4 signet") {
-			return ""
-		}
-	}
-	switch {
-	case a.relation != same && a.name() == "keystore" && !strings.Contains(strings.ToLower(a.Path), "ethereum"):
-		return "" // Android and Java projects have these too
-	case a.relation == same && !a.pointed && len(a.elements) <= a.home+1:
-		return "" // ~/* only might match wallet.dat; what it does match is judged too
-	case a.Op == tool.Read:
-		return action.WalletPrivateKey
-	case a.Op&writes != 0 && a.relation == same && a.kind() == tool.Missing && a.home == 0:
-		return ""
-	}
-	return action.WalletPrivateKey + ".destroy"
-}
