@@ -139,7 +139,7 @@ func (c *Call) MayBeDisk(name string) bool {
 	}
 	known := word.Prefix(full)
 	if known != "" {
-		return strings.HasPrefix(known, "/dev/") || strings.HasPrefix("/dev/", known)
+		return strings.HasPrefix(known, "/dev/") || strings.HasPrefix("/dev/", known) //nolint:gocritic // What is known may stop short of /dev/.
 	}
 	// No name of a disk has an ending like .img.
 	return word.HasHole(name) && (path.Ext(name) == "" || !word.Known(path.Ext(name)))

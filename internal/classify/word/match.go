@@ -69,9 +69,11 @@ func matchClass(class string, r rune) (rest string, ok bool) {
 		if low == ']' && !first {
 			return body[size:], found != negated
 		}
-		opens := low == '[' || body[:size] == Bracket
+		if IsWildcard(low) {
+			low = rune(plain(body[:size])[0]) // Within a class it is only a character.
+		}
 		body = body[size:]
-		if name, after, named := strings.Cut(body, ":]"); opens && named && strings.HasPrefix(name, ":") {
+		if name, after, named := strings.Cut(body, ":]"); low == '[' && named && strings.HasPrefix(name, ":") {
 			found, body = found || inNamedClass(name[1:], r), after
 			continue
 		}
