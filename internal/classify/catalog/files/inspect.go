@@ -9,5 +9,5 @@ var inspectTools = []tool.Tool{
 		md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum cksum sum shasum md5 sha1 sha256 sha512 xxhsum crc32
 		rhash md5deep sha256deep hashdeep mdls mimetype sync inotifywait inotifywatch fswatch
 		man info whatis apropos tldr whereis locate mlocate plocate mdfind
-		sleep date cal expr bc factor numfmt uname arch nproc tty tput clear`},
+		sleep date cal expr bc factor numfmt uname nproc tty tput clear`},
 }

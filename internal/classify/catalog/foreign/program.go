@@ -197,6 +197,11 @@ func (p *program) call(callee value, arguments func() []value) value {
 	if b != nil {
 		return p.apply(b, args)
 	}
+	// Python's sh module has a function for every program.
+	if program, ok := strings.CutPrefix(ref, "sh."); ok && p.keywordArguments && p.lookup("sh").ref == "sh" {
+		words := slices.DeleteFunc(slices.Clone(args), func(arg value) bool { return arg.key != "" })
+		return runWords(p, call{args: []value{str(program), listOf(words...)}})
+	}
 	p.unknownCall(callee, args)
 	return value{ref: callee.ref}
 }

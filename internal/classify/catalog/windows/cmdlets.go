@@ -84,6 +84,9 @@ func (ps *powerShell) command(elements []element, piped []string) []string {
 	if elements[0].bare && word.Opaque(head) {
 		ps.RunsUnread(head)
 	}
+	if target := ps.variables["alias:"+strings.ToLower(head)]; len(target) == 1 && (called || elements[0].bare) {
+		head, elements[0].values = target[0], target
+	}
 	name := strings.ToLower(head)
 	name = name[strings.LastIndexByte(name, '\\')+1:]
 	args := readParameters(elements[1:])
@@ -94,6 +97,13 @@ func (ps *powerShell) command(elements []element, piped []string) []string {
 				args.Options = append(args.Options, tool.Option{Spellings: key, Value: strings.Join(values, "\n")})
 			}
 		}
+	}
+	if tool.In(name, "set-alias sal new-alias nal") {
+		words := slices.Concat(args.Values("name"), args.Operands, args.Values("value"))
+		if len(words) > 1 {
+			ps.variables["alias:"+strings.ToLower(words[0])] = words[1:2]
+		}
+		return nil
 	}
 	if name == "sc" && strings.ContainsAny(args.Operand(0)+args.Value("path"), `\/`) {
 		name = "set-content" // and not sc.exe

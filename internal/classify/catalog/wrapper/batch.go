@@ -18,7 +18,7 @@ var batchTools = []tool.Tool{
 			process-slot-var= 0|null`},
 	{Names: "parallel sem", Style: tool.InOrder | tool.Exact, Safe: "dry-run dryrun", Run: parallel,
 		Options: `j|jobs|P|max-procs= S|sshlogin= slf|sshloginfile= a|arg-file= I= n|max-args= N= L= d|delimiter= C|colsep= joblog= results= timeout=
-			delay= halt= retries= tagstring= env= workdir|wd= block= load= memfree= tmpdir= q|quote 0|null`},
+			delay= halt= retries= tagstring= env= workdir|wd= block= load= memfree= tmpdir= nice= termseq|term-seq= header= trim= return= basefile|bf= max-chars|s= q|quote 0|null`},
 }
 
 // maxItems is how many items are judged one by one. The rest are judged together, in one command.

@@ -1,6 +1,7 @@
 package wrapper
 
 import (
+	"slices"
 	"strings"
 
 	"wardsh/internal/classify/shell"
@@ -138,7 +139,7 @@ func screen(c *tool.Call) {
 	args := c.Operands
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		option := args[0]
-		if args = args[1:]; tool.In(option, "-ls -list -wipe -r -x -v") && !tool.In("-X", joined(args)) {
+		if args = args[1:]; attaches(option, args) && !slices.Contains(c.Operands, "-X") && !slices.Contains(c.Operands, "-m") {
 			return
 		}
 		if len(args) > 0 && (strings.ContainsAny(option[len(option)-1:], "SpctehTrx") || option == "-Logfile") {
@@ -154,4 +155,9 @@ func screen(c *tool.Call) {
 		}
 	}
 	c.Run(detached(c.Child(args...)))
+}
+
+// attaches reports whether an option of screen's makes the operand the name of a session.
+func attaches(option string, rest []string) bool {
+	return tool.In(option, "-ls -list -wipe -r -x -v -dr") || tool.In(option, "-d -D -R -RR -DR") && len(rest) == 1 && !strings.HasPrefix(rest[0], "/")
 }

@@ -26,7 +26,8 @@ var namespaceTools = []tool.Tool{
 	{Names: "unshare", Style: tool.InOrder, Run: runOrShell,
 		Options: "R|root= w|wd= S|setuid= G|setgid= map-user= map-group= map-users= map-groups= propagation= setgroups= monotonic= boottime= mount=? mount-proc=?"},
 	{Names: "systemd-nspawn", Style: tool.InOrder, Safe: "b", Run: runOrShell,
-		Options: "D|directory= i|image= M|machine= u|user= E|setenv= bind= bind-ro= chdir= b|boot"},
+		Options: `D|directory= i|image= M|machine= u|user= E|setenv= bind= bind-ro= chdir= b|boot template= hostname= uuid= S|slice= property= tmpfs= overlay=
+			network-bridge= network-interface= network-zone= p|port= capability= drop-capability= resolv-conf= timezone= register= console= settings=`},
 	{Names: "proot", Options: "r|rootfs= R= S= b|bind= m|mount= w|pwd|cwd= q|qemu= k= i=", Style: tool.InOrder, Run: runOrShell},
 	{Names: "schroot", Options: "c|chroot= u|user= d|directory=", Style: tool.InOrder, Safe: "l i", Run: runOrShell},
 	{Names: "firejail", Style: tool.InOrder | tool.Exact, Safe: "list tree top", Run: runOrShell},
@@ -34,7 +35,8 @@ var namespaceTools = []tool.Tool{
 	{Names: "bwrap", Style: tool.Raw, Run: bwrap},
 	{Names: "systemd-run", Style: tool.InOrder, Run: systemdRun,
 		Options: `H|host= M|machine= u|unit= p|property= description= slice= uid= gid= nice= E|setenv= working-directory= service-type= S|shell
-			on-active= on-boot= on-startup= on-unit-active= on-unit-inactive= on-calendar= timer-property= path-property= socket-property= user`},
+			on-active= on-boot= on-startup= on-unit-active= on-unit-inactive= on-calendar= timer-property= path-property= socket-property= user
+			expand-environment= C|capsule= job-mode= background= json=`},
 }
 
 func runOrShell(c *tool.Call) { c.Exec(orShell(c.Operands)...) }

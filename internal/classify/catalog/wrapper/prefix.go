@@ -23,19 +23,29 @@ var prefixTools = []tool.Tool{
 	{Names: "timeout gtimeout", Options: "s|signal= k|kill-after=", Style: tool.InOrder, Run: runAfterOne},
 	{Names: "chrt", Options: "T|sched-runtime= P|sched-period= D|sched-deadline= p|pid", Style: tool.InOrder, Safe: "p", Run: runAfterOne},
 	{Names: "taskset", Options: "p|pid", Style: tool.InOrder, Safe: "p", Run: runAfterOne},
-	{Names: "faketime envdir s6-envdir setlock lockf lckdo runcon", Options: "t=", Style: tool.InOrder, Run: runAfterOne},
+	{Names: "faketime envdir s6-envdir setlock lockf lckdo", Options: "t=", Style: tool.InOrder, Run: runAfterOne},
+	{Names: "runcon", Options: "t|type= u|user= r|role= l|range=", Style: tool.InOrder, Run: func(c *tool.Call) {
+		if len(c.Options) == 0 {
+			c.Operands = c.From(1) // a whole context
+		}
+		runOperands(c)
+	}},
 	{Names: "setarch linux32 linux64", Style: tool.InOrder, Run: func(c *tool.Call) {
 		if c.Name == "setarch" && len(c.Argv) > 1 && !strings.HasPrefix(c.Argv[1], "-") {
 			c.Reparse(1, "", tool.InOrder)
 		}
 		runOperands(c)
 	}},
-	{Names: "numactl", Options: "N|cpunodebind= m|membind= C|physcpubind= i|interleave= p|preferred=", Style: tool.InOrder, Run: runOperands},
+	{Names: "numactl", Options: "N|cpunodebind= m|membind= C|physcpubind= i|interleave= p|preferred= P|preferred-many= w|weighted-interleave=", Style: tool.InOrder, Run: runOperands},
 	{Names: "prlimit", Options: "p|pid= o|output=", Style: tool.InOrder, Run: runOperands},
 	{Names: "choom cpulimit caffeinate trickle", Options: "n|adjust= l|limit= p|pid= e|exe= t= w= d= u=", Style: tool.InOrder, Run: runOperands},
 	{Names: "cgexec", Options: "g=", Style: tool.InOrder, Run: runOperands},
-	{Names: "strace ltrace dtruss truss", Style: tool.InOrder, Run: runWithOutput,
-		Options: "o|output= e= p|attach= s|string-limit= u|user= E|env= P|trace-path= a= b= I= O= S= U= X= l="},
+	{Names: "strace dtruss truss", Style: tool.InOrder, Run: runWithOutput,
+		Options: `o|output= e|trace= p|attach= s|string-limit= u|user= E|env= P|trace-path= a|columns= b|detach-on= I|interruptible= O= S|summary-sort-by=
+			U|summary-columns= X|const-print-style= abbrev= verbose= raw= signal= status= read= write= fault= inject= kvm= decode-pids=`},
+	{Names: "ltrace", Options: "o|output= e= p= s= u= a|align= A= D|debug= F|config= l|library= n|indent= w|where= x=", Style: tool.InOrder, Run: runWithOutput},
+	{Names: "xcrun", Options: "sdk= toolchain= f|find", Style: tool.InOrder | tool.OneDash, Safe: "f", Run: runOperands},
+	{Names: "arch", Options: "arch= d= e=", Style: tool.InOrder | tool.OneDash, Run: runOperands},
 	{Names: "valgrind", Style: tool.InOrder | tool.Exact, Run: runOperands},
 	{Names: "gdb lldb", Style: tool.Raw, Run: func(c *tool.Call) {
 		if i := slices.IndexFunc(c.Operands, func(arg string) bool { return tool.In(arg, "--args -args --") }); i >= 0 {
@@ -55,9 +65,9 @@ var prefixTools = []tool.Tool{
 	{Names: "ssh-agent", Options: "a= E= O= P= t=", Style: tool.InOrder, Run: runOperands},
 	{Names: "sshpass", Options: "p= f= d= P=", Style: tool.InOrder, Run: runOperands},
 	{Names: "rlwrap", Options: "a=? b= C= D= e= f= g= H= l= M= O= P= q= s= S= t= w= z=", Style: tool.InOrder, Run: runOperands},
-	{Names: "systemd-inhibit systemd-cat", Options: "what= who= why= mode= t|identifier= p|priority=", Style: tool.InOrder, Run: runOperands},
+	{Names: "systemd-inhibit systemd-cat", Options: "what= who= why= mode= t|identifier= p|priority= stderr-priority= level-prefix= namespace=", Style: tool.InOrder, Run: runOperands},
 	{Names: "daemon daemonize", Options: "p= P= u= o= e= c= E= l= t= n|name=", Style: tool.InOrder, Run: runOperands},
-	{Names: "start-stop-daemon", Options: "x|exec= a|startas= p|pidfile= n|name= u|user= c|chuid= d|chdir= S|start", Run: func(c *tool.Call) {
+	{Names: "start-stop-daemon", Options: "x|exec= a|startas= p|pidfile= n|name= u|user= c|chuid= d|chdir= S|start t|test", Safe: "t", Run: func(c *tool.Call) {
 		if program := c.Value("x a"); program != "" && c.Has("S") {
 			c.Exec(append([]string{program}, c.Operands...)...)
 		}
@@ -101,7 +111,11 @@ func runWithOutput(c *tool.Call) {
 
 func runEachOperand(c *tool.Call) {
 	for _, text := range slices.Concat(c.Values("prepare"), c.Operands) {
-		c.Run(detached(c.Sh(text)))
+		if manager, name, ok := strings.Cut(text, ":"); ok && tool.In(manager, "npm pnpm yarn bun") {
+			runScripts(c, name)
+		} else {
+			c.Run(detached(c.Sh(text)))
+		}
 	}
 }
 

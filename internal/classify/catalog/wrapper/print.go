@@ -13,6 +13,14 @@ import (
 var printTools = []tool.Tool{
 	{Names: "echo gecho", Style: tool.Raw, Run: echo},
 	{Names: "printf gprintf", Style: tool.Raw, Run: printf},
+	{Names: "print", Options: "u= f= C=", Style: tool.InOrder, Run: func(c *tool.Call) { // zsh's and ksh's
+		if c.Has("l") {
+			c.Print(strings.Join(c.Operands, "\n") + "\n")
+		} else {
+			c.Print(joined(c.Operands) + "\n")
+		}
+	}},
+	{Names: "getopt", Options: "o|options= l|longoptions= n|name= s|shell= u|unquoted a|alternative T|test", Style: tool.InOrder | tool.NoHelp, Run: getopt},
 	{Names: "pwd", Run: func(c *tool.Call) { c.Print(c.Dir + "\n") }},
 	{Names: "printenv", Run: printenv},
 	{Names: "test [ true false logger"},
@@ -123,4 +131,34 @@ func printenv(c *tool.Call) {
 		}
 		c.Print(value + "\n")
 	}
+}
+
+// getopt prints a script's arguments in order, by which the script's verb stays known.
+func getopt(c *tool.Call) {
+	letters, enhanced := c.Lookup("o")
+	if !enhanced || c.Has("a T u") || !word.Known(joined(c.Argv)) {
+		return
+	}
+	style, grammar := tool.Style(0), ""
+	if strings.HasPrefix(letters, "+") {
+		style = tool.InOrder
+	}
+	for _, letter := range letters {
+		if letter != ':' {
+			grammar += " "
+		}
+		grammar += string(letter)
+	}
+	grammar = strings.NewReplacer("::", "=?", ":", "=", ",", " ").Replace(grammar + " " + joined(c.Values("l")))
+	c.World().Spend(len(grammar) * len(c.Operands) / 64)
+	args := tool.Parse(grammar, style, c.Operands)
+	var words []string
+	for _, option := range args.Options {
+		name := option.Spellings
+		words = append(words, "--"[:min(2, len(name))]+name)
+		if tool.In(name+"=", grammar) || tool.In(name+"=?", grammar) {
+			words = append(words, option.Value)
+		}
+	}
+	c.Print(quoted(words) + " --" + quoted(args.Operands) + "\n")
 }

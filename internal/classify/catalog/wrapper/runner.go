@@ -1,7 +1,6 @@
 package wrapper
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -13,9 +12,6 @@ import (
 
 // runnerTools run a command among a project's packages, or with its secrets.
 var runnerTools = []tool.Tool{
-	{Names: "npx pnpx bunx", Options: "p|package= c|call= w|workspace= cache= registry= shell=", Style: tool.InOrder | tool.Exact, Run: runPackage},
-	{Names: "npm", Options: "prefix|C= w|workspace= p|package= c|call= loglevel= registry= cache= userconfig=", Style: tool.Exact, Run: npm},
-	{Names: "pnpm yarn", Options: "C|dir|cwd= F|filter= p|package= loglevel= reporter=", Style: tool.InOrder | tool.Exact, Run: npm},
 	{Names: "uv poetry pipenv pdm hatch rye pipx pixi", Options: pythonRunnerOptions, Style: tool.InOrder | tool.Exact, Run: runVerb},
 	{Names: "uvx", Options: pythonRunnerOptions, Style: tool.InOrder | tool.Exact, Run: runPackage},
 	{Names: "conda mamba micromamba", Options: "n|name= p|prefix= cwd= r|root-prefix=", Style: tool.InOrder | tool.Exact, Run: func(c *tool.Call) {
@@ -38,13 +34,19 @@ var runnerTools = []tool.Tool{
 		}
 	}},
 	{Names: "mise rtx op doppler infisical chamber aws-vault devbox envchain", Options: "c|config|command= e|env|environment= p|project=", Style: tool.Exact, Run: afterDashes},
+	{Names: "nvm rustup", Style: tool.InOrder, Run: func(c *tool.Call) {
+		if c.Name == "nvm" && c.Verb("exec") || c.Name == "rustup" && c.Verb("run") {
+			c.Reparse(1, "", tool.InOrder|tool.Exact)
+			runAfterOne(c)
+		}
+	}},
 	{Names: "nix-shell", Options: "run|command= A|attr= I=", Style: tool.Exact, Run: func(c *tool.Call) {
 		if text, ok := c.Lookup("run"); ok {
 			c.Run(c.Sh(text))
 		}
 	}},
 	{Names: "nix", Style: tool.Raw, Run: func(c *tool.Call) {
-		if i := slices.IndexFunc(c.Operands, func(arg string) bool { return arg == "-c" || arg == "--command" }); i >= 0 {
+		if i := slices.IndexFunc(c.Operands, func(arg string) bool { return arg == "-c" || arg == "--command" }); i >= 0 && !slices.Contains(c.Operands[:i], "--") {
 			c.Exec(c.From(i + 1)...)
 		}
 	}},
@@ -53,7 +55,8 @@ var runnerTools = []tool.Tool{
 
 const (
 	pythonRunnerOptions = `with|w= with-requirements= with-editable= from= spec= p|python= project|P= directory|C= package= extra= group= env-file=
-		index= index-url= e|env|environment=`
+		index= index-url= e|env|environment= only-group= no-group= no-extra= cache-dir= config-file= color= default-index= extra-index-url=
+		find-links= exclude-newer= resolution= prerelease= link-mode= python-platform= manifest-path= pip-args=`
 	envFileOptions = "e|f|file|env-file= c= v="
 )
 
@@ -109,7 +112,8 @@ func afterDashes(c *tool.Call) {
 	if text := c.Value("command"); c.Verb("run|exec|x") && strings.Contains(text, " ") {
 		c.Run(c.Sh(text))
 	}
-	if c.Dashes >= 0 {
+	// After the name of a task, the rest are that task's arguments.
+	if task := c.Verb("run|r") && c.Dashes > 1; c.Dashes >= 0 && !task {
 		c.Exec(c.From(c.Dashes)...)
 	}
 }
@@ -142,68 +146,4 @@ func loadEnv(c *tool.Call, child *shell.Invocation, files []string) {
 			}
 		}
 	}
-}
-
-// npm is also pnpm and yarn, which run a script or a package's program by its bare name.
-func npm(c *tool.Call) {
-	if dir := c.Value("C"); dir != "" {
-		c.Chdir(dir)
-	}
-	switch verb := c.Operand(0); {
-	case tool.In(verb, "exec x dlx"):
-		if c.Name == "npm" {
-			c.Operands = c.From(1)
-		} else {
-			c.Reparse(1, "p|package=", tool.InOrder|tool.Exact)
-		}
-		runPackage(c)
-	case tool.In(verb, "run run-script rum urn"):
-		if c.Name != "npm" {
-			c.Reparse(1, "", tool.InOrder|tool.Exact)
-			c.Operands = slices.Concat([]string{verb}, c.Operands)
-		}
-		if !RunScript(c, c.Operand(1), c.From(2)) && c.Name == "yarn" {
-			c.Exec(c.From(1)...)
-		}
-	case tool.In(verb, "test t tst"):
-		RunScript(c, "test", c.From(1))
-	case tool.In(verb, "start stop restart"):
-		RunScript(c, verb, c.From(1))
-	case verb == "" || tool.In(verb, "install i ci"):
-		if !c.Has("ignore-scripts g global") && len(c.Operands) < 2 && (verb != "" || c.Name == "yarn" && len(c.Options) == 0) {
-			RunScript(c, "install", nil)
-			RunScript(c, "prepare", nil)
-		}
-	case c.Name != "npm" && !tool.In(verb, "add remove rm link unlink ln init info view why list ls publish pack patch config cache up update upgrade audit"):
-		if !RunScript(c, verb, c.From(1)) {
-			runOperands(c)
-		}
-	}
-}
-
-// RunScript judges a script of the nearest package.json, with its pre and post scripts, and reports whether there is one.
-func RunScript(c *tool.Call, name string, args []string) bool {
-	folder := c.Dir
-	for c.Stat(folder+"/package.json") == tool.Missing && folder != "/" {
-		folder = path.Dir(folder)
-	}
-	text, _ := c.World().Script(c.At(folder + "/package.json"))
-	var manifest struct{ Scripts map[string]string }
-	if text == "" || json.Unmarshal([]byte(text), &manifest) != nil || c.Env.Get("npm_lifecycle_event") == name && c.Env.Get("npm_package_json") == folder {
-		return false
-	}
-	for _, step := range [...]string{"pre" + name, name, "post" + name} {
-		command, ok := manifest.Scripts[step]
-		if !ok {
-			continue
-		}
-		if step == name {
-			command += quoted(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" }))
-		}
-		child := c.Sh(word.Clean(command))
-		child.Dir, child.Env = folder, child.Env.With("npm_lifecycle_event", name).With("npm_package_json", folder)
-		c.Run(child)
-	}
-	_, ok := manifest.Scripts[name]
-	return ok
 }

@@ -11,7 +11,7 @@ import (
 
 // Tables holds the package's tools, one table for each file.
 var Tables = [][]tool.Tool{
-	printTools, shellTools, userTools, prefixTools, findTools, batchTools, sshTools, runnerTools, namespaceTools, laterTools,
+	printTools, shellTools, userTools, prefixTools, findTools, batchTools, sshTools, runnerTools, nodeTools, namespaceTools, laterTools,
 }
 
 // runOperands is for a tool whose operands are a command.
