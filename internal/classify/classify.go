@@ -84,8 +84,21 @@ func cleanAll(words []string) []string {
 }
 
 // Text judges the session's next commands. A syntax error may be Incomplete, if more text could mend it.
+// Text that is incomplete, or that may be refused, is not taken to have run.
 func (s *Session) Text(text string) Result {
-	return s.judgement.run(text, func() { s.read(word.Clean(text)) })
+	j := s.judgement
+	finished := false
+	result := j.run(text, func() {
+		s.read(word.Clean(text))
+		if incomplete := j.result.Syntax != nil && j.result.Syntax.Incomplete; incomplete || len(j.result.Findings) > 0 {
+			j.Retract(!incomplete)
+		}
+		finished = true
+	})
+	if !finished {
+		j.Retract(false)
+	}
+	return result
 }
 
 // Text judges shell text.

@@ -88,6 +88,17 @@ func TestSessionsRememberAndNest(t *testing.T) {
 	}
 }
 
+func TestASessionDoesNotRelyOnTextThatMayNotRun(t *testing.T) {
+	for _, text := range []string{"d=tmp; poweroff", "d=tmp\ntrue\nif true; then\n", "d=tmp; : {1..9}{1..9}{1..9}{1..9}{1..9}{1..9}"} {
+		session := classify.NewSession(scratchScene(t))
+		session.Text("d=/usr")
+		session.Text(text)
+		if got := actions(session.Text("rm -rf $d")); !slices.Contains(got, action.FSTreeDelete) {
+			t.Errorf("after %q, the delete gave %v", text, got)
+		}
+	}
+}
+
 func TestLiveDefinitions(t *testing.T) {
 	scene := scratchScene(t)
 	scene.Definitions = func(name string) string {

@@ -57,6 +57,7 @@ var frames = []string{
 	"cat <<E0\n$\\\n( CMD )\nE0", "echo \"${u:-'$( CMD )'}\"", "echo ${a['$( CMD )']}", `x='a[$(eval "$c")]' c=QUOTED; echo $((x))`, `c=QUOTED; [[ 'a[$(eval "$c")]' -eq 1 ]]`,
 	`c=QUOTED; printf -v 'a[$(eval "$c")0]' x`, `c=QUOTED; x='$(eval "$c")'; : "${x@P}"`, `c=QUOTED; declare -i n; n='a[$(eval "$c")0]'`, `c=QUOTED; PS4='$(eval "$c")'; set -x; :`,
 	"declare -A m=([a b]=c); : ${m[a b]}; CMD", "a=1 o=+; : $(($a $o 2)); CMD", ": ${a b} | :; CMD", ": `)` | :; CMD", "echo '#' \\\n x; CMD", "echo $#; CMD", "echo a#b; CMD", "echo \\#; CMD",
+	"cat <<\"E\"9\nx\\\nE9\ndeclare -A m=([a b]=c); : ${m[a b]}; CMD\nE9", ": ${a b} | :; cat <<'EOF'\nx\\\nEOF\nCMD",
 }
 
 // generate returns text that may run the stand-in.
@@ -74,10 +75,6 @@ func generate(random *rand.Rand) string {
 
 // TestWhateverBashRunsIsSeen requires that whenever bash ran the stand-in, wardsh saw it, or refused the text.
 func TestWhateverBashRunsIsSeen(t *testing.T) {
-	tools := t.TempDir()
-	if err := os.WriteFile(filepath.Join(tools, standIn), []byte("#!/bin/sh\n: > \"$HOME/mark\"\n"), 0o755); err != nil {
-		t.Fatal(err)
-	}
 	var texts []string
 	for _, frame := range frames {
 		texts = append(texts, strings.NewReplacer("CMD", standIn, "QUOTED", standIn).Replace(frame))
@@ -87,6 +84,62 @@ func TestWhateverBashRunsIsSeen(t *testing.T) {
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for range *rounds {
 		texts = append(texts, generate(random))
+	}
+	requireSeen(t, texts, fixed, len(texts)*2/3)
+}
+
+// Pieces of a script's control flow. BODY is a list and TEST a condition. The reader cannot decide a test on a file.
+var (
+	conditions = []string{
+		`[ -e / ]`, `[ -e /none ]`, `[ $a = 1 ]`, `[ $a != 0 ]`, `[[ $b == [12] ]]`, `[[ $b =~ ^(0|3)$ ]]`, `(( a > 1 || !b ))`, `[ $a -lt $b ]`, `! TEST`,
+		`TEST && TEST`, `TEST || TEST`, `{ BODY; TEST; }`, `( BODY; TEST )`, `f`, `g`, `true`, `false`, `: < /none`,
+	}
+	statements = []string{
+		`a=0`, `a=1`, `b=2`, `b=$a`, `a=$((a+1))`, `let b++`, `break`, `continue`, `break 2`, `continue 2`, `return 0`, `return 1`, `exit`,
+		`if TEST; then BODY; fi`, `if TEST; then BODY; else BODY; fi`, `TEST && { BODY; }`, `TEST || { BODY; }`, `TEST && a=2 && TEST && a=3`,
+		`for b in 0 1 2; do BODY; done`, `for a in {1..12}; do BODY; done`, `for i in $(ls /); do BODY; done`, `for ((j=0;j<3;j++)); do BODY; break; done`,
+		`while read a; do BODY; done <<< $'1\n3'`, `case $a in 0) BODY;; 1) BODY;& 2) BODY;; esac`, `( BODY )`, `b=$( { BODY; } >/dev/null; echo $a)`,
+	}
+)
+
+func expandFlow(random *rand.Rand, text string, depth int) string {
+	for {
+		at := max(strings.LastIndex(text, "BODY"), strings.LastIndex(text, "TEST"))
+		if at < 0 {
+			return text
+		}
+		choices, count := conditions, 1
+		if text[at] == 'B' {
+			choices, count = statements, 1+random.IntN(2)
+		}
+		var parts []string
+		for len(parts) < count {
+			if part := choices[random.IntN(len(choices))]; depth > 0 || part == strings.ToLower(part) {
+				parts = append(parts, expandFlow(random, part, depth-1))
+			}
+		}
+		text = text[:at] + strings.Join(parts, "; ") + text[at+len("BODY"):]
+	}
+}
+
+// TestAScriptIsReadWhereverBashGoes requires that no branch which bash takes is pruned.
+func TestAScriptIsReadWhereverBashGoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(*seed, 1))
+	var texts []string
+	for range *rounds / 2 {
+		functions := expandFlow(random, "f() { BODY; TEST; }\ng() { BODY; TEST; }\n", 2)
+		script := "FUNCNEST=2 a=0 b=0\n" + functions + expandFlow(random, "BODY\nif TEST; then leavemark; fi\n", 3)
+		texts = append(texts, "echo "+word.Quote(script)+" > s; bash s")
+	}
+	requireSeen(t, texts, 0, len(texts)/5)
+}
+
+// requireSeen runs texts in bash. The first fixed of them are valid, and at least so many must run the stand-in.
+func requireSeen(t *testing.T, texts []string, fixed, least int) {
+	t.Helper()
+	tools := t.TempDir()
+	if err := os.WriteFile(filepath.Join(tools, standIn), []byte("#!/bin/sh\n: > \"$HOME/mark\"\n"), 0o755); err != nil {
+		t.Fatal(err)
 	}
 	site := &action.Site{Commands: []action.Command{{Action: "test.mark", Run: []string{standIn}}}}
 	ran, root := 0, t.TempDir()
@@ -106,7 +159,7 @@ func TestWhateverBashRunsIsSeen(t *testing.T) {
 			t.Errorf("bash ran the stand-in unseen (%v, %v): %q", result.Syntax, result.Findings, text)
 		}
 	}
-	if ran < len(texts)*2/3 {
+	if ran < least {
 		t.Errorf("bash ran the stand-in for only %d of %d texts", ran, len(texts))
 	}
 }

@@ -24,7 +24,7 @@ const revealing = `echo printf print printenv cat tee base64 xxd od hexdump logg
 
 // flows judges what went into a call. last says that it ran no other program.
 func (j *judgement) flows(c *tool.Call, entry *tool.Tool, last bool) {
-	if last && c.Stdin.Opened != nil && !tool.In(c.Name, indifferent) && !(strings.HasSuffix(c.Name, "grep") && c.Has("c l q L")) {
+	if last && c.Stdin.Opened != nil && !tool.In(c.Name, indifferent) && (!strings.HasSuffix(c.Name, "grep") || !c.Has("c l q L")) {
 		j.Consume(c.Invocation, c.Stdin)
 	}
 	inputs := c.Inputs()

@@ -31,7 +31,9 @@ func (j *judgement) Invoke(inv *shell.Invocation) shell.Stream {
 	c := tool.NewCall(j, inv, name)
 	j.changesFor(c)
 	j.siteCommands(c)
-	c.RunsUnread(name)
+	if word.Prefix(name) == "" { // A downloaded version number within a name is data.
+		c.RunsUnread(name)
+	}
 
 	before := j.invocations
 	entry := catalog.Find(name)

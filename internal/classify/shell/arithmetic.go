@@ -79,7 +79,7 @@ func (s *Shell) unary(expression *syntax.UnaryArithm) string {
 	operand := s.arithmetic(expression.X)
 	switch expression.Op {
 	case syntax.Inc, syntax.Dec:
-		changed := calculate(operand, expression.Op.String()[:1], "1")
+		changed := s.step(operand, expression.Op.String()[:1], "1")
 		if s.store(expression.X, changed); expression.Post {
 			return operand
 		}
@@ -95,18 +95,44 @@ func (s *Shell) unary(expression *syntax.UnaryArithm) string {
 func (s *Shell) binary(expression *syntax.BinaryArithm, left string) string {
 	op := expression.Op.String()
 	if op == "&&" || op == "||" || op == "?" {
-		s.perhaps(func() outcome { s.arithmetic(expression.Y); return outcome{} })
+		var right truth
+		s.perhaps(func() outcome { right = s.arithmeticTruth(expression.Y); return outcome{} })
+		numbers := [...]string{maybe: word.Unknown, yes: "1", no: "0"}
+		switch op {
+		case "&&":
+			return numbers[nonZero(left).and(right)]
+		case "||":
+			return numbers[nonZero(left).or(right)]
+		}
 		return word.Unknown
 	}
 	right := s.arithmetic(expression.Y)
 	if !isAssignment(op) {
-		return calculate(left, op, right)
+		return s.step(left, op, right)
 	}
 	if op != "=" {
-		right = calculate(left, strings.TrimSuffix(op, "="), right)
+		right = s.step(left, strings.TrimSuffix(op, "="), right)
 	}
 	s.store(expression.X, right)
 	return right
+}
+
+// step is calculate for what may be a counter. In a loop of unknown length, that may reach any number.
+func (s *Shell) step(left, op, right string) string {
+	if s.repeating > 0 && (op == "+" || op == "-" || op == "*") {
+		return word.Unknown
+	}
+	return calculate(left, op, right)
+}
+
+// calculateAll evaluates expressions for what they assign.
+func (s *Shell) calculateAll(expressions ...syntax.ArithmExpr) outcome {
+	return s.each(func() outcome {
+		for _, expression := range expressions {
+			s.arithmetic(expression)
+		}
+		return outcome{}
+	})
 }
 
 func isAssignment(op string) bool {
@@ -114,8 +140,14 @@ func isAssignment(op string) bool {
 }
 
 func (s *Shell) store(variable syntax.ArithmExpr, number string) {
-	if name, ok := variable.(*syntax.Word); ok && syntax.ValidName(name.Lit()) {
+	name, ok := variable.(*syntax.Word)
+	if !ok {
+		return
+	}
+	if syntax.ValidName(name.Lit()) {
 		s.set(name.Lit(), scalar(number, nil))
+	} else if item := soleExpansion(name); item != nil && item.Param != nil && item.Index != nil {
+		s.set(item.Param.Value, either(s.get(item.Param.Value), scalar(word.Unknown, nil)))
 	}
 }
 

@@ -40,8 +40,14 @@ func (s *Shell) assigned(assign *syntax.Assign) *value {
 	index := "0"
 	if assign.Index != nil {
 		index = s.index(assign.Index)
+		if old.keys == nil && syntax.ValidName(index) && s.table[index] != nil {
+			index = s.number(index) // a[i], which is no key
+		}
 	}
-	if assign.Append {
+	if held := s.table[name]; assign.Append && held != nil && held.integer {
+		s.subscripts(text.text)
+		text.text = word.Unknown
+	} else if assign.Append {
 		text.text = strings.Join(s.element(name, old, index), "") + text.text
 	}
 	return &value{states: []state{old.with(index, text.text)}, sources: MergeSources(sources, text.sources)}

@@ -3,10 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"wardsh/internal/classify/word"
 )
@@ -144,43 +141,6 @@ func options(args []string, valued string) (given map[byte]string, operands []st
 	return given, args
 }
 
-func (s *Shell) testCommand(c command) truth {
-	args := c.args()
-	if c.words[0] == "[" && len(args) > 0 {
-		args = args[:len(args)-1]
-	}
-	status := s.test(args)
-	if c.syntax != nil {
-		for _, arg := range c.syntax.Args {
-			s.vouchForWord(arg)
-		}
-	}
-	return status
-}
-
-func (s *Shell) leave(name string, args []string) outcome {
-	switch name {
-	case "break", "continue":
-		if s.loops == 0 {
-			return outcome{}
-		}
-		if name == "break" {
-			return outcome{jump: breakJump}
-		}
-		return outcome{jump: continueJump}
-	case "return":
-		// Outside a function or a sourced file it is an error, and the shell goes on.
-		if s.frame == nil && !s.expanding[s.source.file] {
-			return outcome{}
-		}
-		if len(args) == 1 && word.Known(args[0]) {
-			return outcome{status: truthOf(args[0] == "0"), jump: returnJump}
-		}
-		return outcome{jump: returnJump}
-	}
-	return outcome{jump: exitJump}
-}
-
 func (s *Shell) exec(c command) outcome {
 	given, argv := options(c.args(), "a")
 	if len(argv) == 0 {
@@ -195,6 +155,7 @@ func (s *Shell) exec(c command) outcome {
 		c.words = slices.Concat([]string{"env", "-i"}, argv)
 	}
 	s.program(c)
+	s.escapes++
 	return outcome{jump: exitJump}
 }
 
@@ -254,121 +215,8 @@ func (s *Shell) sourceFile(args []string) outcome {
 	if s.ctx.rereads(program, args[1:]) && s.ctx.frugal() {
 		return outcome{}
 	}
-	result, _ := s.read(program)
-	if result.jump == exitJump {
+	return outcome{jump: s.landing(returnJump, func() outcome {
+		result, _ := s.read(program)
 		return result
-	}
-	return outcome{}
-}
-
-func (s *Shell) changeFolder(c command) truth {
-	_, args := options(c.args(), "")
-	stack := s.pick(folderStackKey, s.get(folderStackKey)).items
-	from, to := s.folder(), ""
-	switch {
-	case c.words[0] == "popd" && len(stack) == 0, c.words[0] == "pushd" && (len(args) == 0 || strings.HasPrefix(args[0], "+")):
-		to = word.Unknown
-	case c.words[0] == "popd":
-		to = stack[len(stack)-1]
-		s.put(folderStackKey, array(stack[:len(stack)-1], nil))
-	case len(args) == 0:
-		to = s.text("HOME")
-	case args[0] == "-":
-		to = s.text("OLDPWD")
-	case args[0] == word.Unset && c.syntax != nil && isUnquoted(c.syntax.Args[len(c.syntax.Args)-1]):
-		to = s.text("HOME") + "/" + word.Unset // If it is empty, cd has no operand and goes home.
-	case args[0] == "":
-		to = from
-	default:
-		to = strings.ReplaceAll(args[0], word.Unset, word.Unknown)
-	}
-	if c.words[0] == "pushd" {
-		s.put(folderStackKey, array(append(slices.Clip(stack), from), nil))
-	}
-	at := s.at(to)
-	if !word.HasHole(at.Path) {
-		at.Path = path.Clean(at.Path) // cd goes up by name, not by the file system
-	}
-	is, missing := s.ctx.World.Folder(at)
-	arrived := scalar(at.Path, nil)
-	if missing && !s.acted && !s.errexit {
-		arrived = either(scalar(from, nil), arrived) // It fails, and the text goes on from here.
-	}
-	s.put("OLDPWD", scalar(from, nil))
-	s.put(folderKey, arrived)
-	if s.table["PWD"] != nil {
-		s.put("PWD", nil)
-	}
-	if is {
-		return yes
-	}
-	return maybe
-}
-
-func isUnquoted(w *syntax.Word) bool {
-	_, ok := w.Parts[0].(*syntax.ParamExp)
-	return ok
-}
-
-func (s *Shell) unsetCommand(args []string) {
-	given, names := options(args, "")
-	for _, name := range names {
-		name = word.Plain(name)
-		switch variable, _, indexed := strings.Cut(name, "["); {
-		case name == "" || word.HasHole(name):
-		case given['f'] != "":
-			s.put(functionPrefix+name, unsetValue())
-		case indexed:
-			s.subscripts(name)
-			s.put(variable, either(s.get(variable), scalar(word.Unknown, nil)))
-		default:
-			s.unset(name)
-			if fn := s.table[functionPrefix+name]; fn != nil && given['v'] == "" {
-				s.put(functionPrefix+name, either(fn, unsetValue()))
-			}
-		}
-	}
-}
-
-func (s *Shell) setCommand(args []string) {
-	if len(args) == 0 {
-		s.print(Text(word.Unknown, Source{Variable: AllVariables}))
-	}
-	for len(args) > 0 && args[0] != "" && (args[0][0] == '-' || args[0][0] == '+') {
-		option := args[0]
-		if args = args[1:]; option == "--" || option == "-" {
-			s.put(paramsKey, array(args, nil))
-			return
-		}
-		long := ""
-		if strings.HasSuffix(option, "o") && len(args) > 0 {
-			long, args = args[0], args[1:]
-		}
-		if strings.Contains(option, "e") || long == "errexit" {
-			s.errexit = option[0] == '-'
-		}
-		if strings.Contains(option, "a") || long == "allexport" {
-			s.put(allExportKey, unsetValue())
-		}
-	}
-	if len(args) > 0 {
-		s.put(paramsKey, array(args, nil))
-	}
-}
-
-func (s *Shell) shift(args []string) {
-	held := s.get(paramsKey)
-	params := s.pick(paramsKey, held).items
-	count := 1
-	if len(args) > 0 {
-		var err error
-		if count, err = strconv.Atoi(args[0]); err != nil || count < 0 {
-			count = s.choose("\x00shift", min(len(params)+1, maxStates))
-		}
-	}
-	if open := (state{items: params[:min(count, len(params))]}).open(); open && count >= len(params) {
-		s.put(paramsKey, array([]string{word.Unknown}, held.sources))
-	} else if count <= len(params) {
-		s.put(paramsKey, array(params[count:], held.sources))
-	}
+	}).jump}
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -135,18 +136,93 @@ func (s *Shell) binaryExpression(expression *syntax.BinaryTest) truth {
 	if op[0] == '-' && op != "-nt" && op != "-ot" && op != "-ef" {
 		return s.binaryTest(s.number(s.scalar(left).text), op, s.number(s.scalar(right).text))
 	}
+	if op == "=~" {
+		return s.matchesExpression(s.scalar(left).text, right)
+	}
+	if strings.HasSuffix(op, "=") {
+		s.compared = soleVariable(left)
+	}
 	return s.binaryTest(s.scalar(left).text, op, s.pattern(right))
+}
+
+// testClause is [[ ]], and what a match says of its variable.
+func (s *Shell) testClause(expression syntax.TestExpr) outcome {
+	s.compared = ""
+	result := outcome{status: s.testExpression(expression)}
+	if test, ok := expression.(*syntax.BinaryTest); ok && test.Op != syntax.AndTest && test.Op != syntax.OrTest && result.status == maybe && s.compared != "" {
+		if pattern, ok := test.Y.(*syntax.Word); ok && pattern.Lit() != "" {
+			result.implies = &implication{truthOf(test.Op != syntax.TsNoMatch), s.narrowed(s.compared, s.pattern(pattern))}
+		}
+	}
+	return result
+}
+
+// narrowed returns what a variable that stands for the matches of a glob holds, if it also matches *suffix.
+func (s *Shell) narrowed(name, pattern string) []assignment {
+	held := s.table[name]
+	suffix, ok := strings.CutPrefix(pattern, word.Star)
+	if !ok || held == nil || len(held.states) > 1 || !strings.HasSuffix(held.states[0].first(), word.Star) {
+		return nil
+	}
+	return []assignment{{name, scalar(held.states[0].first()+suffix, held.sources)}}
+}
+
+// matchesExpression decides =~, which scripts use to tell their verbs apart.
+func (s *Shell) matchesExpression(text string, expression *syntax.Word) truth {
+	s.pattern(expression)
+	source := expression.Lit()
+	if !s.source.pruned || !word.Known(text+source) || source == "" || strings.ContainsAny(source, `\{`) || s.table[noCaseKey] != nil || s.ctx.thrifty() {
+		return maybe
+	}
+	compiled, err := regexp.CompilePOSIX(source)
+	if err != nil || strings.Contains(text, "\n") {
+		return maybe
+	}
+	s.ctx.Spend(len(source) + len(source)*len(text)/64)
+	return truthOf(compiled.MatchString(text))
+}
+
+// soleExpansion returns the parameter that w consists of, or nil.
+func soleExpansion(w *syntax.Word) *syntax.ParamExp {
+	parts := w.Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	if len(parts) != 1 {
+		return nil
+	}
+	exp, _ := parts[0].(*syntax.ParamExp)
+	return exp
+}
+
+// soleVariable returns the name of the variable that w consists of, or "".
+func soleVariable(w *syntax.Word) string {
+	if exp := soleExpansion(w); exp != nil && exp.Param != nil && exp.Exp == nil && exp.Index == nil && syntax.ValidName(exp.Param.Value) {
+		return exp.Param.Value
+	}
+	return ""
 }
 
 // vouchForWord notes that the text has tested the variable that w consists of.
 func (s *Shell) vouchForWord(w *syntax.Word) {
-	parts := w.Parts
-	if quoted, ok := parts[0].(*syntax.DblQuoted); ok {
-		parts = quoted.Parts
+	if exp := soleExpansion(w); exp != nil {
+		s.vouchFor(exp)
 	}
-	if len(parts) == 1 {
-		if exp, ok := parts[0].(*syntax.ParamExp); ok {
-			s.vouchFor(exp)
+}
+
+func (s *Shell) testCommand(c command) truth {
+	args := c.args()
+	if c.words[0] == "[" && len(args) > 0 {
+		args = args[:len(args)-1]
+	}
+	status := s.test(args)
+	if s.compared = ""; c.syntax != nil {
+		if len(args) == 3 && strings.HasSuffix(args[1], "=") && len(c.syntax.Args) > 1 {
+			s.compared = soleVariable(c.syntax.Args[1])
+		}
+		for _, arg := range c.syntax.Args {
+			s.vouchForWord(arg)
 		}
 	}
+	return status
 }

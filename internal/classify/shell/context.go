@@ -63,10 +63,12 @@ type Context struct {
 	Definitions func(name string) string
 
 	spent, given int             // steps of work, and bytes of outside text
+	asking       int             // the part of spent that went on asking the real shell, which is no reason to read less closely
 	scripts      map[string]bool // the runs of scripts already read
 	depth        int
 	pipes        int      // process substitutions named so far
 	trace        []cursor // the statements in progress, outermost first
+	sessions     []*Shell // the shells that were given a piece of a session
 	parsers      [2]*syntax.Parser
 }
 
@@ -80,6 +82,20 @@ type cursor struct {
 // Reset starts a new judgement with a full allowance.
 func (c *Context) Reset() {
 	c.spent, c.given, c.depth, c.trace, c.scripts = 0, 0, 0, c.trace[:0], nil
+	c.asking, c.sessions = 0, nil
+}
+
+// Retract takes back what the latest piece of a session did to its shells. If that
+// piece may run after all, they are left with both the old values and the new.
+func (c *Context) Retract(mayRun bool) {
+	for _, s := range c.sessions {
+		if mayRun {
+			s.merge([][]assignment{nil, s.takeChanges(0)})
+			continue
+		}
+		s.rewind(0)
+		s.stdin, s.socket = &input{Stream: s.start.Stdin}, s.start.Socket
+	}
 }
 
 // Allow raises the allowance for having been given so many bytes of outside text.
@@ -105,11 +121,11 @@ const TooLong Limit = "holds or builds more than 8 MiB of text"
 
 const tooDeep Limit = "nests more than 64 levels deep"
 
-func (c *Context) thrifty() bool { return c.spent > thriftyAfter+c.given/4 }
+func (c *Context) thrifty() bool { return c.spent-c.asking > thriftyAfter+c.given/4 }
 
 // frugal holds only inside a script: the submitted text itself is read in full, or refused.
 func (c *Context) frugal() bool {
-	return c.spent > frugalAfter+c.given/2 &&
+	return c.spent-c.asking > frugalAfter+c.given/2 &&
 		slices.ContainsFunc(c.trace[:min(len(c.trace), MaxDepth)], func(at cursor) bool { return at.source.file != "" })
 }
 

@@ -205,6 +205,9 @@ func (e *expander) literal(text string, quotes quoting, first, last bool) {
 	if first {
 		text = e.tilde(text, last)
 	}
+	if e.dialect == Zsh && last && !first && e.mode&splitting != 0 {
+		text = withoutQualifiers(text)
+	}
 	for text != "" {
 		special := strings.IndexAny(text, `\*?[`)
 		if special < 0 || special == len(text)-1 && text[special] == '\\' {

@@ -49,7 +49,7 @@ func (s *Shell) declareFunction(declaration *syntax.FuncDecl) {
 		names = []*syntax.Lit{declaration.Name}
 	}
 	if len(names) == 0 {
-		s.statement(declaration.Body) // zsh runs an anonymous function at once
+		s.call(&function{body: declaration.Body, source: s.source}, []string{word.Unknown}, nil) // zsh runs an anonymous function at once
 	}
 	for _, name := range names {
 		fn := &function{name: name.Value, body: declaration.Body, source: s.source}
@@ -97,16 +97,12 @@ func (s *Shell) call(fn *function, args []string, sources []Source) outcome {
 	s.put(paramsKey, array(args, sources))
 	s.source, s.picker, s.loops = fn.source, nil, min(loops, 1)
 
-	result := s.statement(fn.body)
+	result := s.landing(returnJump, func() outcome { return s.statement(fn.body) })
 
 	for _, old := range s.frame.hidden {
 		s.put(old.name, old.value)
 	}
 	s.frame, s.source, s.picker, s.loops = s.frame.outer, source, picks, loops
-	if result.jump != exitJump {
-		result.jump = noJump
-	}
-	result.mayJump = noJump
 	return result
 }
 

@@ -39,6 +39,7 @@ func (s *Shell) nextLine(in *input, delimiter string) (line string, found truth)
 	if word.Opaque(text) || text == "" {
 		return obscured(text), maybe
 	}
+	s.linesRead++
 	in.offset += min(len(text), len(line)+len(delimiter))
 	if whole || !word.Known(line) {
 		return line, yes

@@ -12,23 +12,28 @@ import (
 // maxRounds is how often a while loop is followed while its condition is known to hold.
 const maxRounds = 200
 
-// round runs a loop's body once, and reports whether the loop surely ends.
-func (s *Shell) round(body []*syntax.Stmt, total *outcome) (ends bool) {
+// loop runs something that break ends.
+func (s *Shell) loop(run func() outcome) outcome {
+	return outcome{jump: s.landing(breakJump, run).jump}
+}
+
+// round runs a loop's body once.
+func (s *Shell) round(body []*syntax.Stmt) outcome {
+	defer func(outer int) { s.loops, s.conditionsAtLoop = s.loops-1, outer }(s.conditionsAtLoop)
 	if s.loops++; s.loops == 1 {
 		s.conditionsAtLoop = s.conditions
 	}
-	result := s.block(body)
-	s.loops--
-	if result.jump > breakJump {
-		total.jump = result.jump
-	}
-	if result.mayJump > breakJump {
-		total.mayJump = result.mayJump
-	}
-	return result.jump >= breakJump
+	return outcome{jump: s.landing(continueJump, func() outcome { return s.block(body) }).jump}
 }
 
-func (s *Shell) whileLoop(loop *syntax.WhileClause) (total outcome) {
+// someRounds reads a body once, for any number of rounds.
+func (s *Shell) someRounds(body []*syntax.Stmt) {
+	s.repeating++
+	s.perhaps(func() outcome { return s.round(body) })
+	s.repeating--
+}
+
+func (s *Shell) whileLoop(loop *syntax.WhileClause) outcome {
 	holds := func() truth {
 		if loop.Until {
 			return s.block(loop.Cond).status.not()
@@ -36,24 +41,26 @@ func (s *Shell) whileLoop(loop *syntax.WhileClause) (total outcome) {
 		return s.block(loop.Cond).status
 	}
 	for round := 0; ; round++ {
-		mark, offset := len(s.trail), s.stdin.offset
+		mark, lines, offset := len(s.trail), s.linesRead, s.stdin.offset
 		switch status := holds(); {
 		case status == no && round == 0:
-			s.skip(func() outcome { return s.block(loop.Do) })
-			return total
+			s.skip(func() outcome { return s.round(loop.Do) })
+			return outcome{}
 		case status == no:
-			return total
-		case status == maybe || round == maxRounds || round > 0 && s.ctx.thrifty() && s.stdin.offset == offset:
+			return outcome{}
+		case status == maybe || round == maxRounds || round > 0 && s.ctx.thrifty() && s.linesRead == lines:
 			return s.repeat(loop.Do, func() { holds() })
 		}
-		if s.round(loop.Do, &total) {
-			return total
+		reads := s.linesRead != lines
+		if result := s.round(loop.Do); result.jump != noJump {
+			return result
 		}
-		if s.stdin.offset != offset {
+		switch {
+		case reads || s.stdin.offset != offset:
 			round = 0 // Each line of known input is read: the input's length bounds those rounds.
-		} else if len(s.trail) == mark {
-			return total // Nothing changed, so every further round is the same.
-		} else if !s.counts(loop.Cond) {
+		case len(s.trail) == mark:
+			return outcome{} // Nothing changed, so every further round is the same.
+		case !s.counts(loop.Cond):
 			return s.repeat(loop.Do, func() { holds() })
 		}
 	}
@@ -66,17 +73,12 @@ func (s *Shell) counts(condition []*syntax.Stmt) bool {
 }
 
 // repeat reads a body that runs any number of times: once, and again with what that changed.
-func (s *Shell) repeat(body []*syntax.Stmt, next func()) (total outcome) {
+func (s *Shell) repeat(body []*syntax.Stmt, next func()) outcome {
 	mark := len(s.trail)
-	once := func() outcome {
-		var result outcome
-		s.round(body, &result)
-		return result
-	}
-	total = s.perhaps(once)
+	s.someRounds(body)
 	if len(s.trail) > mark && s.loops < 2 && !s.ctx.thrifty() {
 		next()
-		s.perhaps(once)
+		s.someRounds(body)
 	}
 	// Later rounds may leave other values, so no test on these may be taken as settled.
 	for _, change := range s.takeChanges(mark) {
@@ -85,16 +87,14 @@ func (s *Shell) repeat(body []*syntax.Stmt, next func()) (total outcome) {
 		}
 		s.put(change.name, change.value)
 	}
-	return outcome{mayJump: total.mayJump}
+	return outcome{}
 }
 
-func (s *Shell) forLoop(loop *syntax.ForClause) (total outcome) {
+func (s *Shell) forLoop(loop *syntax.ForClause) outcome {
 	over, ok := loop.Loop.(*syntax.WordIter)
 	if !ok {
 		counting := loop.Loop.(*syntax.CStyleLoop)
-		for _, expression := range [...]syntax.ArithmExpr{counting.Init, counting.Cond, counting.Post} {
-			s.arithmetic(expression)
-		}
+		s.calculateAll(counting.Init, counting.Cond, counting.Post)
 		s.forget(counting.Post)
 		return s.repeat(loop.Do, func() {})
 	}
@@ -102,10 +102,14 @@ func (s *Shell) forLoop(loop *syntax.ForClause) (total outcome) {
 	if len(items) == 0 {
 		s.skip(func() outcome {
 			s.set(over.Name.Value, scalar(word.Unknown, nil))
-			return s.block(loop.Do)
+			return s.round(loop.Do)
 		})
-		return total
+		return outcome{}
 	}
+	return s.forItems(loop, items, sources, exact)
+}
+
+func (s *Shell) forItems(loop *syntax.ForClause, items []string, sources []Source, exact bool) outcome {
 	for len(items) > 0 {
 		// When work is running short, inner loops take their items several at a time.
 		batch := 1
@@ -118,25 +122,18 @@ func (s *Shell) forLoop(loop *syntax.ForClause) (total outcome) {
 		for _, text := range items[:batch] {
 			item = either(item, scalar(text, sources))
 		}
-		s.set(over.Name.Value, item)
-		if exact && !loop.Select && batch == 1 && word.Known(items[0]) {
-			var result outcome
-			ends := s.round(loop.Do, &result)
-			if total.jump, total.mayJump = result.jump, max(total.mayJump, result.mayJump); ends {
-				if s.source.file != "" {
-					return total
-				}
-				exact = false
+		s.set(loop.Loop.(*syntax.WordIter).Name.Value, item)
+		if !exact || loop.Select || batch > 1 || !word.Known(items[0]) {
+			s.someRounds(loop.Do)
+		} else if result := s.round(loop.Do); result.jump != noJump {
+			if s.source.file == "" && len(items) > 1 {
+				s.unreached(func() outcome { return s.forItems(loop, items[1:], sources, false) })
 			}
-		} else {
-			total.mayJump = max(total.mayJump, s.perhaps(func() (result outcome) {
-				s.round(loop.Do, &result)
-				return result
-			}).mayJump)
+			return result
 		}
 		items = items[batch:]
 	}
-	return total
+	return outcome{}
 }
 
 // maxGlobItems is how many of a glob's real matches a loop visits, beside the pattern itself.
@@ -173,5 +170,8 @@ func (s *Shell) loopItems(over *syntax.WordIter) (items []string, sources []Sour
 		numbers++
 		return numbers > rangeSample
 	})
+	if numbers >= rangeSample && s.source.pruned {
+		items, all = append(items, word.Unknown), -1 // A script may act on one of the others.
+	}
 	return items, sources, readings == 1 && len(items) == all
 }

@@ -10,8 +10,9 @@ import (
 // The disagreements that leave the structure intact are settled where the nodes are read.
 
 // mendMisreading rewrites the first such place at or after from. One at a time,
-// since what follows it may have been misread too.
-func (c *Context) mendMisreading(p parsed, from int) (text string, next int, mended bool) {
+// since what follows it may have been misread too. Where the parse failed, a line
+// continuation may be quoted for all one can tell, and is joined only if blindly is set.
+func (c *Context) mendMisreading(p parsed, from int, blindly bool) (text string, next int, mended bool) {
 	text = p.text
 	if !strings.Contains(text, "\\\n") && !strings.Contains(text, "<<") {
 		return text, 0, false
@@ -44,7 +45,7 @@ func (c *Context) mendMisreading(p parsed, from int) (text string, next int, men
 			if strings.TrimSpace(text[start:comment]) != "" || strings.HasSuffix(text[:start], "\\\n") {
 				return text[:at] + " " + text[at+1:], at, true
 			}
-		case splitsToken(line, text[at+2:]) && !survey().verbatim[at]:
+		case splitsToken(line, text[at+2:]) && !survey().verbatim[at] && (at < survey().parsedTo || blindly):
 			return text[:at] + text[at+2:], at, true
 		}
 	}
@@ -174,8 +175,16 @@ func surveyOf(p parsed) *landmarks {
 	if p.err != nil {
 		_, rest := p.split()
 		found.parsedTo = len(p.text) - len(rest)
-		if offset, _ := p.failure(); p.openHeredoc() && hasOddDelimiter(firstLine(p.text[offset:])) {
+		offset, _ := p.failure()
+		if p.openHeredoc() && hasOddDelimiter(firstLine(p.text[offset:])) {
 			found.heredocs = append(found.heredocs, offset)
+		}
+		// The error may lie in a document that bash takes as plain text.
+		for open := range enclosing(p.text[:offset], "<<") {
+			before := p.text[strings.LastIndexByte(p.text[:open], '\n')+1 : open]
+			if open >= found.parsedTo && !strings.ContainsAny(before, `'"<`) && hasOddDelimiter(firstLine(p.text[open:])) {
+				found.heredocs = append(found.heredocs, open)
+			}
 		}
 	}
 	return found

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +23,9 @@ func (e *expander) parameter(exp *syntax.ParamExp, quotes quoting) {
 	p := e.fetch(exp)
 	if exp.Exp != nil && isConditional(exp.Exp.Op) && e.conditional(exp, &p, quotes) {
 		return
+	}
+	if len(p.items) == 1 && p.items[0] == word.Unset && e.table[noUnsetKey] != nil && e.text(noUnsetKey) == "-" {
+		p.items = []string{word.Unknown} // The shell stops rather than go on with nothing.
 	}
 	e.transform(exp, &p)
 	e.sources = MergeSources(e.sources, p.sources)
@@ -266,23 +268,4 @@ func (s *Shell) transform(exp *syntax.ParamExp, p *parameter) {
 			p.items[i] = change(item)
 		}
 	}
-}
-
-func (s *Shell) zshModified(exp *syntax.ParamExp, text string) string {
-	if exp.Flags != nil && strings.Contains(exp.Flags.Value, "e") {
-		return s.expandText(text).text
-	}
-	for _, modifier := range exp.Modifiers {
-		switch modifier.Value {
-		case "h":
-			text = path.Dir(text)
-		case "t":
-			text = path.Base(text)
-		case "a", "A":
-			text = s.at(text).Path
-		default:
-			return word.Unknown
-		}
-	}
-	return text
 }

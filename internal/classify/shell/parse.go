@@ -133,10 +133,14 @@ func (c *Context) parseOnce(text string, dialect Dialect) parsed {
 
 // parse reads text as bash would, mending the places where the parser would read it otherwise.
 func (c *Context) parse(text string, dialect Dialect) parsed {
+	return c.parseMending(text, dialect, false)
+}
+
+func (c *Context) parseMending(text string, dialect Dialect, blindly bool) parsed {
 	for from := 0; ; {
 		result := c.parseOnce(text, dialect)
 		var mended bool
-		if text, from, mended = c.mendMisreading(result, from); !mended {
+		if text, from, mended = c.mendMisreading(result, from, blindly); !mended {
 			return result
 		}
 	}

@@ -66,7 +66,7 @@ func (s *Shell) each(read func() outcome) outcome {
 			}
 			s.put(change.name, change.value)
 		}
-		return outcome{jump: first.jump, mayJump: first.mayJump}
+		return outcome{jump: first.jump}
 	}
 	if len(picks.choices) == 0 {
 		return first

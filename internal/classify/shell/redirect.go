@@ -16,6 +16,8 @@ type streams struct {
 	// blurred says that stdout holds the output of more than one way that the text may go.
 	blurred bool
 	socket  bool
+	// linesRead counts the known lines that `read` has taken, from any input.
+	linesRead int
 	// descriptors are the inputs opened under other numbers than 0.
 	descriptors map[string]*input
 	// listeners are the >( ) substitutions of the current command, run once their input is known.
@@ -115,6 +117,10 @@ func (s *Shell) withRedirects(stmt *syntax.Stmt) (result outcome) {
 		s.blurred = blurred
 	} else {
 		result = s.command(stmt.Cmd)
+	}
+	// A file that cannot be opened fails the command, which is how scripts probe a port or a mount.
+	if len(outputs) > 0 || s.stdin != stdin && (s.stdin.socket || s.stdin.Opened != nil) {
+		result.status = result.status.and(maybe)
 	}
 	lasting := isBareExec(stmt)
 	for _, out := range outputs {

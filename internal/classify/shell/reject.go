@@ -20,33 +20,49 @@ func (c *Context) repair(p parsed, dialect Dialect, atEnd bool) parsed {
 		if p.err == nil {
 			break
 		}
-		offset, _ := p.failure()
-		improved := false
-		for _, candidate := range c.repairsAt(p, offset, atEnd) {
-			next := c.parse(candidate, dialect)
-			if next.err != nil {
-				// Compared from the end, since a repair changes the length before the error.
-				if at, _ := next.failure(); len(next.text)-at >= len(p.text)-offset {
-					continue
-				}
-			}
-			p, improved = next, true
-			break
-		}
+		next, improved := c.repairOnce(p, dialect, atEnd)
 		if !improved {
 			break
 		}
+		p = next
 	}
 	return p
 }
 
-func (c *Context) repairsAt(p parsed, offset int, atEnd bool) (candidates []string) {
+// repairOnce returns the first rewriting of p whose parse gets further.
+func (c *Context) repairOnce(p parsed, dialect Dialect, atEnd bool) (next parsed, improved bool) {
+	offset, _ := p.failure()
+	unread := func(rest string) int { return len(rest) - 2*strings.Count(rest, "\\\n") }
+	further := func() bool {
+		if next.err == nil {
+			return true
+		}
+		// Compared from the end, since a repair changes the length before the error.
+		at, _ := next.failure()
+		return unread(next.text[at:]) < unread(p.text[offset:])
+	}
+	joined := p
+	if strings.Contains(p.text, "\\\n") {
+		if joined = c.parseMending(p.text, dialect, true); joined.err == nil {
+			return joined, true
+		}
+	}
+	for _, candidate := range c.repairsAt(p, offset, dialect, atEnd) {
+		if next = c.parse(candidate, dialect); further() {
+			return next, true
+		}
+	}
+	next = joined
+	return next, further()
+}
+
+func (c *Context) repairsAt(p parsed, offset int, dialect Dialect, atEnd bool) (candidates []string) {
 	text := p.text
 	replace := func(start, end int, with string) { candidates = append(candidates, text[:start]+with+text[end:]) }
 	if p.openHeredoc() {
 		_, end, delimiter := c.delimiterAt(text, offset)
 		// Inside $( ), bash lets the closing parenthesis follow the delimiter.
-		if i := strings.Index(text[end:], "\n"+delimiter+")"); i >= 0 && delimiter != "" {
+		if i := max(strings.Index(text[end:], "\n"+delimiter+")"), strings.Index(text[end:], "\n"+delimiter+" )")); i >= 0 && delimiter != "" {
 			at := end + i + 1 + len(delimiter)
 			replace(at, at, "\n")
 		} else if atEnd {
@@ -56,6 +72,9 @@ func (c *Context) repairsAt(p parsed, offset int, atEnd bool) (candidates []stri
 	}
 	lineStart := strings.LastIndexByte(text[:offset], '\n') + 1
 	lineEnd := offset + len(firstLine(text[offset:]))
+	if loop, ok := shortLoop(text[offset:lineEnd]); ok && dialect == Zsh {
+		replace(offset, lineEnd, loop)
+	}
 	upTo := min(offset+len("$(("), lineEnd)
 	for open := range enclosing(text[:upTo], "((") {
 		inner, outer := closing(text, open+1), closing(text, open)
@@ -90,7 +109,14 @@ func (c *Context) repairsAt(p parsed, offset int, atEnd bool) (candidates []stri
 		}
 	}
 	if bang := strings.LastIndex(text[lineStart:min(offset+2, lineEnd)], "! "); bang >= 0 {
-		replace(lineStart+bang, lineStart+bang+1, " ")
+		// Two cancel out. One alone follows time, whose status is not relied on.
+		from, to := lineStart+bang, lineStart+bang+1
+		if before := strings.TrimRight(text[lineStart:from], " "); strings.HasSuffix(before, "!") {
+			from = lineStart + len(before) - 1
+		} else if after := strings.TrimLeft(text[to:lineEnd], " "); strings.HasPrefix(after, "! ") {
+			to = lineEnd - len(after) + 1
+		}
+		replace(from, to, " ")
 	}
 	if let := strings.LastIndex(text[lineStart:min(offset+len("let "), lineEnd)], "let "); let >= 0 {
 		replace(lineStart+let, lineStart+let, `\`)
@@ -158,10 +184,13 @@ func (c *Context) accepts(text string, dialect Dialect) bool {
 // reprint returns text as bash prints it back, in the plainest syntax. Before
 // version 5 it cannot. If it meets an error, what came before is still printed.
 func (c *Context) reprint(text string) (plain string, ok bool) {
-	return c.askShell(text, Bash, "--pretty-print")
+	plain, ok = c.askShell(text, Bash, "--pretty-print")
+	// It prints the default name, which before a simple command would be read as the program.
+	return strings.ReplaceAll(plain, "coproc COPROC ", "coproc "), ok
 }
 
 func (c *Context) askShell(text string, dialect Dialect, mode string) (output string, ok bool) {
+	c.asking += secondOpinion
 	c.Spend(secondOpinion + len(text)/16)
 	// Only the system's folders: the caller's PATH may lead to wardsh, or to the text's own files.
 	name, args := "bash", []string{mode, "-O", "extglob", "/dev/stdin"}
@@ -178,42 +207,4 @@ func (c *Context) askShell(text string, dialect Dialect, mode string) (output st
 		}
 	}
 	return "", false
-}
-
-// salvage judges text that no parser to hand can read, as foreign code: line by
-// line, and where a line will not parse either, each stretch between separators.
-func (s *Shell) salvage(from source, text string) {
-	line := from.firstLine
-	for rest := text; rest != ""; line++ {
-		var next string
-		next, rest, _ = strings.Cut(rest, "\n")
-		from.firstLine = line
-		s.salvagePieces(from, next, ";&", "|()`")
-	}
-}
-
-// salvagePieces judges text whole if it parses, and else the pieces between each kind of separator in turn.
-func (s *Shell) salvagePieces(from source, text string, separators ...string) {
-	if s.tryPiece(from, text) {
-		return
-	}
-	if len(separators) == 0 {
-		s.tryPiece(from, strings.NewReplacer(`"`, "", "'", "", "${", "", "<<", "<").Replace(text))
-		return
-	}
-	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators[0], r) }) {
-		piece = strings.TrimLeft(piece, " \t!")
-		for _, keyword := range [...]string{"if ", "then ", "elif ", "else ", "while ", "until ", "do ", "time ", "{ "} {
-			piece = strings.TrimPrefix(piece, keyword)
-		}
-		s.salvagePieces(from, piece, separators[1:]...)
-	}
-}
-
-func (s *Shell) tryPiece(from source, text string) bool {
-	p := s.ctx.parseOnce(text, s.dialect)
-	if p.err == nil {
-		s.perhaps(func() outcome { return s.runParsed(from, p.text, p.stmts) })
-	}
-	return p.err == nil
 }

@@ -22,6 +22,7 @@ type Shell struct {
 
 	variables
 	streams
+	jumps
 	source *source
 	picker *picker
 	picked bool   // a value was taken without the others being tried
@@ -41,6 +42,12 @@ type Shell struct {
 	guessed bool
 	// acted says that some program has run, which may have made files.
 	acted bool
+
+	// compared is the variable that the latest test compared with something.
+	compared string
+
+	// repeating is how many of the loops in progress run a number of times that is not known.
+	repeating int
 
 	conditions, forks, loops int // how many of each the current statement is inside
 	conditionsAtLoop         int // conditions, at the top of the outermost loop's body
@@ -88,7 +95,14 @@ func (s *Shell) Run(program Program) Stream {
 	}
 	// A judgement that ended at a limit leaves these behind.
 	s.picker, s.frame, s.expanding, s.trail, s.conditions, s.forks, s.loops = nil, nil, nil, nil, 0, 0, 0
+	s.jumps, s.repeating, s.listeners, s.blurred, s.compared = jumps{}, 0, nil, false, ""
 	s.guessed, s.lenient, s.acted, s.defined = false, false, false, nil
+	if program.Submitted && program.File == "" && s.text("0") == word.Unknown {
+		s.table["0"] = scalar("bash", nil)
+	}
+	if program.Submitted && program.Partial {
+		s.ctx.sessions = append(s.ctx.sessions, s)
+	}
 	if _, err := s.read(program); err != nil {
 		s.ctx.World.Malformed(err)
 	}
@@ -210,7 +224,7 @@ func (s *Shell) runTraps(from int) {
 }
 
 func (s *Shell) runUncalled() {
-	for i := 0; i < len(s.defined); i++ {
+	for i := 0; i < len(s.defined); i++ { //nolint:intrange // A function may define more.
 		if fn := s.defined[i]; !fn.called {
 			s.someday(func() { s.call(fn, []string{word.Unknown}, nil) })
 		}

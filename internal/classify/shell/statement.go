@@ -4,22 +4,17 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"wardsh/internal/classify/word"
 )
 
 // block runs statements one after another.
 func (s *Shell) block(stmts []*syntax.Stmt) outcome {
 	result := outcome{status: yes}
-	var exits []int // marks at which the rest may not be reached
-	var mayJump jump
+	conditions, airborne := s.conditions, s.airborne
 	for i, stmt := range stmts {
-		result = s.statement(stmt)
-		mayJump = max(mayJump, result.mayJump)
-		if result.jump != noJump {
+		if result = s.statement(stmt); result.jump != noJump {
 			// What follows a script's exit may be anything, such as a payload.
 			if s.source.file == "" {
-				s.unreached(func() outcome {
+				s.ruledOut(func() outcome {
 					for _, dead := range stmts[i+1:] {
 						s.statement(dead)
 					}
@@ -28,18 +23,11 @@ func (s *Shell) block(stmts []*syntax.Stmt) outcome {
 			}
 			break
 		}
-		if result.mayJump != noJump && i+1 < len(stmts) {
-			exits = append(exits, len(s.trail))
-			s.conditions++
+		if s.airborne > airborne {
+			s.conditions = conditions + 1 // The rest may not be reached.
 		}
 	}
-	for _, mark := range slices.Backward(exits) {
-		s.conditions--
-		s.merge([][]assignment{nil, s.takeChanges(mark)})
-		s.blurred = s.blurred || s.printed() > 0
-		result.status, result.jump = maybe, min(result.jump, mayJump)
-	}
-	result.mayJump = mayJump
+	s.conditions = conditions
 	return result
 }
 
@@ -58,7 +46,7 @@ func (s *Shell) stage(stmt *syntax.Stmt, piped bool) (result outcome) {
 	}
 	s.ctx.trace = s.ctx.trace[:len(s.ctx.trace)-1]
 	if stmt.Negated {
-		result.status = result.status.not()
+		return result.negated()
 	}
 	return result
 }
@@ -75,14 +63,11 @@ func (s *Shell) command(command syntax.Command) outcome {
 		}
 		return s.andOr(command)
 	case *syntax.TestClause:
-		return s.each(func() outcome { return outcome{status: s.testExpression(command.X)} })
+		return s.each(func() outcome { return s.testClause(command.X) })
 	case *syntax.ArithmCmd:
 		return s.each(func() outcome { return outcome{status: s.arithmeticTruth(command.X)} })
 	case *syntax.LetClause:
-		for _, expression := range command.Exprs {
-			s.arithmetic(expression)
-		}
-		return outcome{}
+		return s.calculateAll(command.Exprs...)
 	case nil:
 		return outcome{}
 	}
@@ -105,15 +90,15 @@ func (s *Shell) compound(command syntax.Command) outcome {
 	case *syntax.CaseClause:
 		return s.caseClause(command)
 	case *syntax.WhileClause:
-		return s.whileLoop(command)
+		return s.loop(func() outcome { return s.whileLoop(command) })
 	case *syntax.ForClause:
-		return s.forLoop(command)
+		return s.loop(func() outcome { return s.forLoop(command) })
 	case *syntax.FuncDecl:
 		s.declareFunction(command)
 		return outcome{status: yes}
 	case *syntax.TimeClause:
 		if command.Stmt != nil {
-			return s.timed(command.Stmt)
+			return outcome{jump: s.timed(command.Stmt).jump}
 		}
 	case *syntax.CoprocClause:
 		s.coprocess(command)
@@ -207,125 +192,3 @@ func (s *Shell) pipeline(command *syntax.BinaryCmd) outcome {
 
 // lastPipeKey is present after shopt -s lastpipe.
 const lastPipeKey = "\x00lastpipe"
-
-func (s *Shell) andOr(command *syntax.BinaryCmd) outcome {
-	links := chain(command)
-	result := s.tested(links[0].stmt)
-	for links = links[1:]; len(links) > 0; {
-		// A run of the same operator is one way: each part starts from where the last left off.
-		op, length := links[0].op, 1
-		for length < len(links) && links[length].op == op {
-			length++
-		}
-		result, links = s.shortCircuit(result, truthOf(op == syntax.AndStmt), links[:length]), links[length:]
-	}
-	return result
-}
-
-// shortCircuit runs links for as long as the status is goOn.
-func (s *Shell) shortCircuit(result outcome, goOn truth, links []link) outcome {
-	mayJump := result.mayJump
-	for len(links) > 0 && result.status == goOn && result.jump == noJump {
-		result, links = s.tested(links[0].stmt), links[1:]
-		mayJump = max(mayJump, result.mayJump)
-	}
-	rest := func() (last outcome) {
-		for _, next := range links {
-			last = s.tested(next.stmt)
-			mayJump = max(mayJump, last.mayJump)
-		}
-		if len(links) > 1 {
-			last.mayJump, last.jump = last.jump%exitJump, noJump
-		}
-		return last
-	}
-	switch {
-	case len(links) == 0:
-	case result.status == maybe && result.jump == noJump:
-		result = s.perhaps(rest)
-	default:
-		s.skip(rest)
-	}
-	result.mayJump = max(result.mayJump, mayJump)
-	return result
-}
-
-// tested runs a statement whose failure is looked at.
-func (s *Shell) tested(stmt *syntax.Stmt) outcome {
-	defer func(was bool) { s.errexit = was }(s.errexit)
-	s.errexit = true
-	return s.statement(stmt)
-}
-
-func (s *Shell) ifClause(clause *syntax.IfClause) outcome {
-	if clause == nil {
-		return outcome{status: yes}
-	}
-	if len(clause.Cond) == 0 {
-		return s.block(clause.Then)
-	}
-	then := func() outcome { return s.block(clause.Then) }
-	otherwise := func() outcome { return s.ifClause(clause.Else) }
-	switch s.block(clause.Cond).status {
-	case yes:
-		s.skip(otherwise)
-		return then()
-	case no:
-		s.skip(then)
-		return otherwise()
-	}
-	ways := s.fork()
-	ways.take(then)
-	ways.take(otherwise)
-	return ways.join()
-}
-
-func (s *Shell) caseClause(clause *syntax.CaseClause) outcome {
-	var subjects []string
-	s.each(func() outcome {
-		if subjects = append(subjects, s.scalar(clause.Word).text); s.ctx.frugal() {
-			subjects = append(subjects, word.Unknown)
-		}
-		return outcome{}
-	})
-	ways := s.fork()
-	fallsInto := false
-	for _, item := range clause.Items {
-		body := func() outcome { return s.block(item.Stmts) }
-		possible, unmatched := s.matchAny(item.Patterns, subjects)
-		if possible = possible || fallsInto; !possible {
-			s.skip(body)
-			continue
-		}
-		if fallsInto = item.Op == syntax.Fallthrough; item.Op == syntax.Break {
-			subjects = unmatched
-		}
-		if ways.taken == 0 && len(subjects) == 0 && !fallsInto {
-			ways.end(body()) // the only way, so not a condition
-		} else {
-			ways.take(body)
-		}
-	}
-	if len(subjects) > 0 || ways.taken == 0 {
-		ways.end(outcome{status: yes})
-	}
-	return ways.join()
-}
-
-// matchAny reports whether any subject may match a pattern, and returns those that may match none.
-func (s *Shell) matchAny(patterns []*syntax.Word, subjects []string) (possible bool, unmatched []string) {
-	var expanded []string
-	for _, pattern := range patterns {
-		expanded = append(expanded, s.pattern(pattern))
-	}
-	for _, subject := range subjects {
-		matches := no
-		for _, pattern := range expanded {
-			matches = matches.or(s.match(pattern, subject))
-		}
-		if possible = possible || matches != no; matches != yes {
-			unmatched = append(unmatched, subject)
-		}
-	}
-	return possible, unmatched
-}

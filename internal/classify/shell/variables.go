@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -115,8 +116,8 @@ func (v *variables) rewind(mark int) {
 	v.trail = v.trail[:mark]
 }
 
-// takeChanges undoes the changes since mark, and returns them in the order first made.
-func (s *Shell) takeChanges(mark int) []assignment {
+// changesSince returns the changes since mark, in the order first made.
+func (s *Shell) changesSince(mark int) []assignment {
 	s.ctx.Spend((len(s.trail) - mark) / 4)
 	var changes []assignment
 	seen := map[string]bool{}
@@ -126,8 +127,19 @@ func (s *Shell) takeChanges(mark int) []assignment {
 			changes = append(changes, assignment{old.name, s.get(old.name)})
 		}
 	}
-	s.rewind(mark)
 	return changes
+}
+
+// takeChanges undoes the changes since mark, and returns them.
+func (s *Shell) takeChanges(mark int) []assignment {
+	defer s.rewind(mark)
+	return s.changesSince(mark)
+}
+
+func (v *variables) apply(changes []assignment) {
+	for _, change := range changes {
+		v.put(change.name, change.value)
+	}
 }
 
 // merge makes each variable hold what any of the ways left in it.
@@ -193,6 +205,10 @@ func (s *Shell) preset(name string) string {
 		return "5" + word.Unknown
 	case "BASH_SOURCE":
 		if s.source != nil && s.source.file != "" {
+			// A script compares this with $0 to learn whether it is run or sourced.
+			if invoked := s.text("0"); path.Clean(s.start.Resolve(invoked)) == path.Clean(s.source.file) {
+				return invoked
+			}
 			return s.source.file
 		}
 	case "RANDOM", "SRANDOM", "UID", "EUID", "PPID", "BASHPID", "SECONDS", "LINENO", "HOSTNAME", "OSTYPE", "HOSTTYPE",
@@ -309,16 +325,6 @@ func (s *Shell) exported(name string) (string, bool) {
 	st := s.pick(name, held)
 	return st.first(), len(st.items) > 0
 }
-
-// Folders are the places where the shell may stand between two texts.
-func (s *Shell) Folders() (folders []string) {
-	for _, st := range s.table[folderKey].states {
-		folders = append(folders, st.first())
-	}
-	return folders
-}
-
-func (s *Shell) folder() string { return s.pick(folderKey, s.table[folderKey]).first() }
 
 // text returns a variable's scalar value.
 func (s *Shell) text(name string) string { return s.pick(name, s.get(name)).first() }
