@@ -119,7 +119,9 @@ func (s *scanner) step() {
 		return
 	}
 	name, next := s.text[start:s.at], s.byteAt(s.at)
-	switch {
+	switch from, to := secretOperand(name, s.ahead(s.at)); {
+	case from < to && next == ' ':
+		s.literal(s.at+from, s.at+to)
 	case name == "-----BEGIN":
 		s.privateKey()
 	case tokenShape(name):

@@ -28,6 +28,8 @@ var samples = []string{
 	`tool --password «pw» --token=«abc» --api-key '«a b»' --password-stdin x --token-file f --secret --verbose`,
 	`mysql -u root -p«pw» shop; mysql -p shop; mkdir -p shop`,
 	`sshpass -p «pw» ssh -p 22 db`,
+	`htpasswd -bc users ann «pw»; htpasswd -nb ann '«p w»' | tee x; htpasswd -c users ann`,
+	`sqlplus -s app/«pw»@db @jobs/a.sql; sqlplus / as sysdba; sqlplus app@db @jobs/a.sql`,
 	`docker login -u me -p «pw» reg; redis-cli -a «pw» ping; ssh-keygen -N '«a b»' -f k`,
 	`echo «pw» | sudo -S id; echo «'me:pw'» | chpasswd; echo hello | sudo tee f`,
 	`psql -c "ALTER USER a PASSWORD '«pw»'"; mysql -e "CREATE USER a IDENTIFIED BY '«pw»'"`,
