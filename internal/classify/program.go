@@ -51,7 +51,11 @@ func (j *judgement) Invoke(inv *shell.Invocation) shell.Stream {
 	alone := j.invocations == before
 	j.flows(c, entry, alone)
 	if alone {
-		return j.Metered(machine.Sift(c, c.Output()))
+		output := machine.Sift(c, c.Output())
+	if c.Captured && tool.In(name, "which find gfind fd ls") {
+		output.Sources = shell.MergeSources(output.Sources, []shell.Source{{Lookup: true}})
+	}
+	return j.Metered(output)
 	}
 	return j.Metered(c.Output())
 }

@@ -68,8 +68,7 @@ func (s *Shell) setting(name string, args []string) bool {
 	switch name {
 	case "trap":
 		if args = skipDashes(args); len(args) > 1 && !strings.HasPrefix(args[0], "-") {
-			s.traps = append(s.traps, args[0])
-			s.someday(func() { s.nested(args[0]) })
+			s.trap(args[0], len(args) > 2 || args[1] != "EXIT" && args[1] != "0")
 		}
 	case "alias":
 		for _, arg := range args {

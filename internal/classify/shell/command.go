@@ -20,8 +20,13 @@ func (c command) args() []string { return c.words[1:] }
 
 // shifted returns the command that is left after its first n words.
 func (c command) shifted(n int) command {
-	c.words = c.words[min(n, len(c.words)):]
+	c.words, c.syntax = c.words[min(n, len(c.words)):], nil
 	return c
+}
+
+// startsWithSudo reports whether the command word is a variable that is named for holding sudo, or nothing.
+func (c command) startsWithSudo() bool {
+	return c.syntax != nil && strings.Contains(strings.ToLower(soleVariable(c.syntax.Args[0])), "sudo")
 }
 
 func (s *Shell) simple(call *syntax.CallExpr) outcome {
@@ -101,7 +106,7 @@ func (s *Shell) dispatch(c command) outcome {
 	if word.Opaque(name) {
 		s.guessed = true
 		// A variable that is not set may well be empty, like $SUDO for root.
-		if name == word.Unset && len(c.words) > 1 {
+		if len(c.words) > 1 && (name == word.Unset || s.lenient && name == word.Unknown || c.startsWithSudo()) {
 			s.ctx.Descend()
 			defer s.ctx.Ascend()
 			s.perhaps(func() outcome { return s.dispatch(c.shifted(1)) })

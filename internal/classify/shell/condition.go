@@ -2,6 +2,7 @@ package shell
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -25,6 +26,22 @@ func (s *Shell) match(pattern, text string) truth {
 		return no
 	}
 	return maybe
+}
+
+// volatile reports whether a value was taken from files, which may have changed by the time that it is tested.
+func (s *Shell) volatile(sources []Source) bool {
+	return slices.ContainsFunc(sources, func(source Source) bool {
+		return (source.Lookup || source.File.Path != "") && !slices.Contains(s.start.Sources, source)
+	})
+}
+
+// testOperand expands the subject of [[ ]] or case.
+func (s *Shell) testOperand(w *syntax.Word) string {
+	operand := s.scalar(w)
+	if s.volatile(operand.sources) {
+		return word.Unknown
+	}
+	return operand.text
 }
 
 // noCaseKey is present after shopt -s nocasematch.
@@ -98,7 +115,7 @@ func (s *Shell) testExpression(expression syntax.TestExpr) truth {
 	switch expression := expression.(type) {
 	case *syntax.Word:
 		defer s.vouchForWord(expression)
-		return nonEmpty(s.scalar(expression).text)
+		return nonEmpty(s.testOperand(expression))
 	case *syntax.ParenTest:
 		return s.testExpression(expression.X)
 	case *syntax.UnaryTest:
@@ -107,7 +124,7 @@ func (s *Shell) testExpression(expression syntax.TestExpr) truth {
 			return s.testExpression(expression.X).not()
 		}
 		defer s.vouchForWord(operand)
-		return s.unaryTest(expression.Op.String(), s.scalar(operand).text)
+		return s.unaryTest(expression.Op.String(), s.testOperand(operand))
 	case *syntax.BinaryTest:
 		return s.binaryExpression(expression)
 	}
@@ -134,15 +151,15 @@ func (s *Shell) binaryExpression(expression *syntax.BinaryTest) truth {
 	}
 	defer s.vouchForWord(left)
 	if op[0] == '-' && op != "-nt" && op != "-ot" && op != "-ef" {
-		return s.binaryTest(s.number(s.scalar(left).text), op, s.number(s.scalar(right).text))
+		return s.binaryTest(s.number(s.testOperand(left)), op, s.number(s.testOperand(right)))
 	}
 	if op == "=~" {
-		return s.matchesExpression(s.scalar(left).text, right)
+		return s.matchesExpression(s.testOperand(left), right)
 	}
 	if strings.HasSuffix(op, "=") {
 		s.compared = soleVariable(left)
 	}
-	return s.binaryTest(s.scalar(left).text, op, s.pattern(right))
+	return s.binaryTest(s.testOperand(left), op, s.pattern(right))
 }
 
 // testClause is [[ ]], and what a match says of its variable.
@@ -216,6 +233,9 @@ func (s *Shell) testCommand(c command) truth {
 		args = args[:len(args)-1]
 	}
 	status := s.test(args)
+	if s.volatile(c.sources) {
+		status = maybe
+	}
 	if s.compared = ""; c.syntax != nil {
 		if len(args) == 3 && strings.HasSuffix(args[1], "=") && len(c.syntax.Args) > 1 {
 			s.compared = soleVariable(c.syntax.Args[1])

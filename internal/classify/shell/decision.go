@@ -99,7 +99,7 @@ func (s *Shell) ifClause(clause *syntax.IfClause) outcome {
 func (s *Shell) caseClause(clause *syntax.CaseClause) outcome {
 	var subjects []string
 	s.each(func() outcome {
-		if subjects = append(subjects, s.scalar(clause.Word).text); s.ctx.frugal() {
+		if subjects = append(subjects, s.testOperand(clause.Word)); s.ctx.frugal() {
 			subjects = append(subjects, word.Unknown)
 		}
 		return outcome{}

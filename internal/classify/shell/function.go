@@ -29,9 +29,14 @@ func (fn *function) text() string { return "() " + restore(fn.source.slice(fn.bo
 // A frame is one call of a function.
 type frame struct {
 	function          *function
+	args              []string
 	outer             *frame
 	hidden            []assignment // what its locals replaced
 	conditions, forks int          // the shell's counts when it was called
+
+	// copies is how often it surely calls itself: forked if ever in a new process, endless if ever with the same arguments.
+	copies          int
+	forked, endless bool
 }
 
 // hide notes the variable that a local replaces, and reports whether it is new.
@@ -85,14 +90,14 @@ const maxRecursion = 2
 
 func (s *Shell) call(fn *function, args []string, sources []Source) outcome {
 	fn.called = true
-	if s.recursesTooFar(fn) || s.repeats(fn, args) {
+	if s.recursesTooFar(fn, args) || s.repeats(fn, args) {
 		s.print(unknownText())
 		return outcome{}
 	}
 	s.ctx.Descend()
 	defer s.ctx.Ascend()
 	source, picks, loops := s.source, s.picker, s.loops
-	s.frame = &frame{function: fn, outer: s.frame, conditions: s.conditions, forks: s.forks}
+	s.frame = &frame{function: fn, args: args, outer: s.frame, conditions: s.conditions, forks: s.forks}
 	s.frame.hide(paramsKey, s.table[paramsKey])
 	s.put(paramsKey, array(args, sources))
 	s.source, s.picker, s.loops = fn.source, nil, min(loops, 1)
@@ -107,13 +112,18 @@ func (s *Shell) call(fn *function, args []string, sources []Source) outcome {
 }
 
 // recursesTooFar ends recursion, and reports the kind that forks without end.
-func (s *Shell) recursesTooFar(fn *function) bool {
+func (s *Shell) recursesTooFar(fn *function, args []string) bool {
 	depth := 0
 	for f := s.frame; f != nil; f = f.outer {
 		if f.function != fn {
 			continue
 		}
-		if s.forks > f.forks && s.conditions == f.conditions {
+		if depth == 0 && s.conditions == f.conditions {
+			f.copies++
+			f.forked, f.endless = f.forked || s.forks > f.forks, f.endless || slices.Equal(args, f.args)
+		}
+		// One copy in the background only takes over from this one.
+		if depth == 0 && f.forked && f.endless && (f.copies > 1 || s.stdout != nil || s.loops > 0) {
 			s.ctx.World.Report(action.Finding{
 				Action: action.FSForkBomb, Host: s.start.Host,
 				Reason: "starts copies of itself without end, until the machine stops answering",

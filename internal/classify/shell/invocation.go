@@ -57,6 +57,7 @@ type Source struct {
 	Variable string
 	File     Location
 	Tree     bool // File is a folder, read with all that it holds
+	Lookup   bool // neither: it is a guess at what a search of the machine would find
 	Shell    bool // neither: it is the output of a shell whose commands cannot be seen
 }
 

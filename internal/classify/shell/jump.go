@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"wardsh/internal/classify/word"
 )
 
@@ -87,6 +89,8 @@ func (s *Shell) leave(name string, args []string) outcome {
 		return outcome{} // It is an error, and the shell goes on.
 	case target < s.sealed:
 		s.escapes++
+	case len(s.landings[target].ways) >= maxStates && s.ctx.frugal():
+		s.landings[target].status = maybe
 	default:
 		s.airborne++
 		changes := s.changesSince(s.landings[target].mark)
@@ -114,5 +118,22 @@ func (s *Shell) exitTraps() {
 	if traps := s.traps; s.source.pruned && !s.ctx.thrifty() {
 		s.runTraps(0)
 		s.traps = traps
+	}
+}
+
+// trap keeps a handler. One for a signal may run at any time, so the variables that it sets settle no test.
+func (s *Shell) trap(handler string, signalled bool) {
+	s.traps = append(s.traps, handler)
+	var changes []assignment
+	s.someday(func() {
+		mark := len(s.trail)
+		if s.nested(handler).jump == noJump && signalled && s.source.pruned {
+			changes = s.changesSince(mark)
+		}
+	})
+	for _, change := range changes {
+		if held := s.table[change.name]; held != nil && held != change.value && syntax.ValidName(change.name) {
+			s.put(change.name, either(scalar(word.Unknown, nil), held))
+		}
 	}
 }
