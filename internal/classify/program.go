@@ -52,10 +52,10 @@ func (j *judgement) Invoke(inv *shell.Invocation) shell.Stream {
 	j.flows(c, entry, alone)
 	if alone {
 		output := machine.Sift(c, c.Output())
-	if c.Captured && tool.In(name, "which find gfind fd ls") {
-		output.Sources = shell.MergeSources(output.Sources, []shell.Source{{Lookup: true}})
-	}
-	return j.Metered(output)
+		if c.Captured && tool.In(name, "which find gfind fd ls") {
+			output.Sources = shell.MergeSources(output.Sources, []shell.Source{{Lookup: true}})
+		}
+		return j.Metered(output)
 	}
 	return j.Metered(c.Output())
 }
