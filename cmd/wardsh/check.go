@@ -16,6 +16,7 @@ import (
 	"wardsh/internal/guard"
 	"wardsh/internal/plain"
 	"wardsh/internal/policy"
+	"wardsh/internal/proxy"
 )
 
 func init() {
@@ -70,6 +71,7 @@ func defineCheck(flags *pflag.FlagSet) func([]string) (int, error) {
 			return 0, err
 		}
 		c := checker{guard: g, scene: g.Scene(), json: *asJSON}
+		c.scene.Dialect = proxy.Dialect(g.Policy.Shell)
 		switch {
 		case *batch:
 			return 0, c.batch(os.Stdin, os.Stdout)

@@ -142,6 +142,7 @@ func (j *judgement) Consume(by *shell.Invocation, input shell.Stream) {
 
 // Redirect judges output that goes to a file.
 func (j *judgement) Redirect(by *shell.Invocation, to shell.Location, appending bool, content shell.Stream) {
+	j.files.absent = shell.Location{Host: by.Host, Path: by.Absent}
 	effect := tool.Effect{Op: tool.Write, Location: to, Content: content}
 	if appending {
 		effect.Op = tool.Append

@@ -14,6 +14,8 @@ import (
 type files struct {
 	disk
 	made map[shell.Location]madeFile
+	// absent is where the command being judged has been shown that nothing is.
+	absent shell.Location
 	// mounts are those of the throwaway containers met so far.
 	mounts map[string]*shell.Mounts
 }
@@ -203,6 +205,9 @@ func (f *files) joined(pattern shell.Location) string {
 
 // Kind says what is at a location now, whatever the text would make of it.
 func (f *files) Kind(at shell.Location) tool.Kind {
+	if at == f.absent && at.Path != "" {
+		return tool.Missing
+	}
 	if !visible(at) {
 		return tool.Uncertain
 	}

@@ -21,6 +21,7 @@ func (j *judgement) Invoke(inv *shell.Invocation) shell.Stream {
 	defer j.Ascend()
 	j.Spend(2 + len(inv.Argv)/8)
 	j.invocations++
+	j.files.absent = shell.Location{Host: inv.Host, Path: inv.Absent}
 	if inv.Mounts != nil {
 		if j.files.mounts == nil {
 			j.files.mounts = map[string]*shell.Mounts{}

@@ -60,6 +60,16 @@ func RealShell(fromPolicy string) (string, error) {
 	return found.path, err
 }
 
+// Dialect returns how text for the real shell is read, given the one that the policy names, if any.
+func Dialect(fromPolicy string) shell.Dialect {
+	fromEnv := os.Getenv(paths.VarShell)
+	if fromEnv == "" && fromPolicy == "" {
+		return shell.Bash
+	}
+	found, _ := chooseShell(fromEnv, fromPolicy)
+	return found.dialect()
+}
+
 // chooseShell takes the first that is not wardsh of: the environment's choice, the policy's, bash and sh.
 func chooseShell(fromEnv, fromPolicy string) (realShell, error) {
 	self := selfSize()

@@ -18,7 +18,10 @@ func (s *Shell) builtin(c command) (result outcome, ok bool) {
 	case "false":
 		result.status = no
 	case "test", "[":
-		result.status = s.testCommand(c)
+		if result.status = s.testCommand(c); name == "[" && len(args) > 0 {
+			args = args[:len(args)-1]
+		}
+		result.implies = s.absence(args)
 	case "cd", "chdir", "pushd", "popd":
 		result.status = s.changeFolder(c)
 	case "exit", "logout", "return", "break", "continue":

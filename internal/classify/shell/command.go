@@ -53,6 +53,7 @@ func (s *Shell) simple(call *syntax.CallExpr) outcome {
 		s.alias(c)
 	}
 	result := s.dispatch(c)
+	s.lastWord = c.words[len(c.words)-1]
 	for _, old := range slices.Backward(hidden) {
 		s.put(old.name, old.value)
 	}

@@ -123,10 +123,12 @@ const tooDeep Limit = "nests more than 64 levels deep"
 
 func (c *Context) thrifty() bool { return c.spent-c.asking > thriftyAfter+c.given/4 }
 
-// frugal holds only inside a script: the submitted text itself is read in full, or refused.
+// frugal holds only for a script, or text as long as one. A command line is read in full, or refused.
 func (c *Context) frugal() bool {
-	return c.spent-c.asking > frugalAfter+c.given/2 &&
-		slices.ContainsFunc(c.trace[:min(len(c.trace), MaxDepth)], func(at cursor) bool { return at.source.file != "" })
+	const scriptSized = 32 << 10
+	return c.spent-c.asking > frugalAfter+c.given/2 && slices.ContainsFunc(c.trace[:min(len(c.trace), MaxDepth)], func(at cursor) bool {
+		return at.source.file != "" || len(at.source.text) > scriptSized
+	})
 }
 
 // Descend enters one more level of nesting. Ascend leaves it.

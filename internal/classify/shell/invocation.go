@@ -28,6 +28,8 @@ type Invocation struct {
 	Captured bool
 	// Conditional says that a test inside a loop decides whether this runs.
 	Conditional bool
+	// Absent is a path at which a test has just found nothing, whatever is there now.
+	Absent string
 	// Socket says that stdin or stdout is a network connection.
 	Socket bool
 	// Mounts, when not nil, says that this runs in a throwaway container, whose
@@ -92,7 +94,7 @@ func (inv *Invocation) Chdir(dir string) { inv.Dir = inv.Resolve(dir) }
 // MoveTo moves the run to another machine or into a guest, where local
 // variables and files say nothing. It returns inv.
 func (inv *Invocation) MoveTo(host action.Host) *Invocation {
-	inv.Host, inv.Mounts = host, nil
+	inv.Host, inv.Mounts, inv.Absent = host, nil, ""
 	inv.Env = Env{}.With("HOME", RemoteHome)
 	inv.Dir = RemoteHome
 	if host.Guest {

@@ -33,6 +33,8 @@ type Shell struct {
 	// expanding holds the aliases being expanded and the files being sourced, which do not recurse.
 	expanding map[string]bool
 
+	lastWord string // of the last simple command, for $_
+
 	errexit bool
 	// murky says that text which could not be read may have set any variable.
 	murky bool
@@ -235,7 +237,7 @@ func (s *Shell) runUncalled() {
 func (s *Shell) invocation(argv []string, sources []Source) *Invocation {
 	return &Invocation{
 		Argv: argv, Env: Env{s.exported}, Dir: s.folder(), Host: s.start.Host, Stdin: s.stdin.rest(),
-		Sources: sources, Captured: s.stdout != nil, Socket: s.socket, Mounts: s.start.Mounts,
+		Sources: sources, Captured: s.stdout != nil, Socket: s.socket, Mounts: s.start.Mounts, Absent: s.absent(),
 		Conditional: s.start.Conditional || s.loops > 0 && s.conditions > s.conditionsAtLoop,
 	}
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -63,7 +64,11 @@ func (s *Shell) command(command syntax.Command) outcome {
 		}
 		return s.andOr(command)
 	case *syntax.TestClause:
-		return s.each(func() outcome { return s.testClause(command.X) })
+		return s.each(func() outcome {
+			result := s.testClause(command.X)
+			result.implies = cmp.Or(result.implies, s.absenceIn(command.X))
+			return result
+		})
 	case *syntax.ArithmCmd:
 		return s.each(func() outcome { return outcome{status: s.arithmeticTruth(command.X)} })
 	case *syntax.LetClause:

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -180,7 +181,11 @@ func (s *Shell) get(name string) *value {
 	if s.define(name) && s.table[name] != nil {
 		return s.table[name]
 	}
-	if text, ok := s.start.Env.Lookup(name); ok && name != "IFS" && name != "PWD" && name != "_" {
+	if name == "_" {
+		// After a branch, the last command that was read need not be the last that ran.
+		return either(scalar(cmp.Or(s.lastWord, word.Unknown), nil), scalar(word.Unknown, nil))
+	}
+	if text, ok := s.start.Env.Lookup(name); ok && name != "IFS" && name != "PWD" {
 		inherited := scalar(text, s.start.Sources)
 		inherited.exported = true
 		return inherited
@@ -213,7 +218,7 @@ func (s *Shell) preset(name string) string {
 		}
 	case "RANDOM", "SRANDOM", "UID", "EUID", "PPID", "BASHPID", "SECONDS", "LINENO", "HOSTNAME", "OSTYPE", "HOSTTYPE",
 		"MACHTYPE", "REPLY", "OPTARG", "BASH_REMATCH", "PIPESTATUS", "FUNCNAME", "EPOCHSECONDS", "USER", "LOGNAME",
-		"?", "$", "!", "-", "_":
+		"?", "$", "!", "-":
 		return word.Unknown
 	}
 	return word.Unset

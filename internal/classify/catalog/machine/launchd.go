@@ -43,6 +43,9 @@ func launchctl(c *tool.Call) {
 	case "asuser", "bsexec":
 		c.Exec(c.From(2)...)
 		return
+	case "setenv":
+		c.Exec("env", c.Operand(1)+"="+c.Operand(2), "true")
+		return
 	case "reboot":
 		if c.Operand(1) == "halt" {
 			verb = "halt"

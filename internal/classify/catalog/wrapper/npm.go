@@ -38,6 +38,8 @@ func npm(c *tool.Call) {
 		c.Operands = c.From(2)
 	}
 	switch verb := c.Operand(0); {
+	case c.Verb("token create"):
+		c.Does(c.Site().Minting(), "creates an auth token for the registry")
 	case tool.In(verb, "exec x dlx"):
 		if c.Name == "npm" {
 			c.Operands = c.From(1)

@@ -1,6 +1,7 @@
 package wrapper
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -109,6 +110,9 @@ func runVerb(c *tool.Call) {
 
 // afterDashes is for the tools that load secrets or versions, and run what follows "--".
 func afterDashes(c *tool.Call) {
+	if c.Name == "op" && c.Verb("inject|read") {
+		c.Touch(tool.Write, tool.Parse("o|out-file= i|in-file=", tool.Modern, c.Argv[1:]).Value("o"))
+	}
 	if text := c.Value("command"); c.Verb("run|exec|x") && strings.Contains(text, " ") {
 		c.Run(c.Sh(text))
 	}
@@ -119,6 +123,13 @@ func afterDashes(c *tool.Call) {
 }
 
 func dotenv(c *tool.Call) {
+	if c.Verb("set|unset|encrypt|decrypt") {
+		c.Reparse(1, envFileOptions, tool.Exact)
+		if !c.Has("stdout") {
+			c.Touch(tool.Edit, cmp.Or(c.Value("f"), ".env"))
+		}
+		return
+	}
 	if c.Verb("run") {
 		c.Reparse(1, envFileOptions, tool.InOrder|tool.Exact)
 	}

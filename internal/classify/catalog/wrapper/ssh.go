@@ -23,6 +23,8 @@ var sshTools = []tool.Tool{
 	{Names: "tsh tailscale", Style: tool.InOrder, Run: func(c *tool.Call) {
 		if c.Verb("ssh") {
 			runOperands(c)
+		} else if c.Verb("down|logout") && c.Name == "tailscale" {
+			c.Exec("ifdown", "tailscale0")
 		}
 	}},
 	{Names: "pssh parallel-ssh", Options: "h|hosts= H|host= l|user= p|par= t|timeout= o|outdir= e|errdir= O|option= x= X=", Style: tool.InOrder, Network: true, Run: manyHosts},
