@@ -61,19 +61,18 @@ func Find(name string) *tool.Tool {
 }
 
 // search prefers an exact name to one with a wildcard.
-func search(name string) *tool.Tool {
+func search(name string) (loose *tool.Tool) {
+	stem := strings.TrimRight(name, "0123456789.-")
 	for t := range All() {
-		if tool.In(name, t.Names) {
+		switch mentioned := strings.Contains(t.Names, stem); {
+		case mentioned && tool.In(name, t.Names):
 			return t
+		case loose != nil:
+		case mentioned && tool.In(stem+"#", t.Names), strings.IndexByte(t.Names, '*') >= 0 && hasPrefixFor(t.Names, name):
+			loose = t
 		}
 	}
-	versioned := strings.TrimRight(name, "0123456789.-") + "#"
-	for t := range All() {
-		if tool.In(versioned, t.Names) || strings.Contains(t.Names, "*") && hasPrefixFor(t.Names, name) {
-			return t
-		}
-	}
-	return nil
+	return loose
 }
 
 func hasPrefixFor(names, name string) bool {

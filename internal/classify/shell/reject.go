@@ -3,6 +3,7 @@ package shell
 import (
 	"iter"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"wardsh/internal/classify/word"
@@ -169,6 +170,17 @@ func closing(text string, open int) int {
 		}
 	}
 	return -1
+}
+
+// beyondDoubt reports whether a failure is one on which the parser and bash never differ: an open
+// quote or a redirection to nothing, in one line with none of the constructs that they read differently.
+func (p parsed) beyondDoubt() bool {
+	if p.err == nil || strings.ContainsAny(strings.TrimSuffix(p.text, "\n"), "\n`#[") {
+		return false
+	}
+	_, reason := p.failure()
+	return (strings.Contains(reason, "without closing quote") || strings.HasSuffix(reason, "must be followed by a word")) &&
+		!slices.ContainsFunc([]string{"$(", "${", "((", "<<", "<(", ">(", "let "}, func(odd string) bool { return strings.Contains(p.text, odd) })
 }
 
 // secondOpinion is what asking the real shell costs.

@@ -167,6 +167,9 @@ func (s *Shell) readRejected(program Program, from source, text string) (outcome
 	}
 	// Text found on the way may be meant for some other shell, so its validity settles nothing.
 	strict := program.Submitted || program.File != ""
+	if s.dialect == Bash && program.Submitted && p.beyondDoubt() {
+		return s.runParsed(from, p.text, p.stmts), failure
+	}
 	valid := !strict || s.ctx.accepts(text, s.dialect) || len(program.Text) <= MaxText &&
 		!strings.HasSuffix(program.Text, text) && s.ctx.accepts(program.Text, s.dialect) // The mending may be at fault.
 	if valid && p.err != nil && s.dialect == Bash && !word.HasHole(text) {
