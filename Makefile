@@ -1,9 +1,9 @@
-PREFIX  ?= /usr/local
+PREFIX   ?= /usr/local
 # Not every shell expands the ~ in PREFIX=~/.local.
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
-VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//' | grep . || echo 0.1.0)
-NFPM    ?= go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
-LINT    ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+VERSION  ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//' | grep . || echo 0.1.0)
+NFPM     ?= go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+GOLANGCI ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 1m
 
 # With cgo, the C library alone would add a third to every start.
@@ -35,7 +35,7 @@ e2e:
 lint:
 	go vet -tags e2e ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
-	$(LINT) run --build-tags e2e ./...
+	$(GOLANGCI) run --build-tags e2e ./...
 
 fuzz:
 	@grep -rEo '^func Fuzz\w+' --include='*_test.go' cmd internal | while IFS=: read -r file target; do \
