@@ -62,7 +62,7 @@ func (j job) run() time.Duration {
 	must(syscall.Wait4(pid, &wait, 0, nil))
 	took, status := time.Since(start), wait.ExitStatus()
 	if status != j.status {
-		log.Fatalf("%.200q ended with %d, not %d", j.argv, status, j.status)
+		check(fmt.Errorf("%.200q ended with %d, not %d", j.argv, status, j.status))
 	}
 	return took
 }
