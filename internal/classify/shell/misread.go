@@ -46,7 +46,7 @@ func (c *Context) mendMisreading(p parsed, from int, blindly bool) (text string,
 				return text[:at] + " " + text[at+1:], at, true
 			}
 		case splitsToken(line, text[at+2:]) && !survey().verbatim[at] && (at < survey().parsedTo || blindly):
-			return text[:at] + text[at+2:], at, true
+			return text[:at] + text[at+2:], start, true // The joined line may hold an odd delimiter.
 		}
 	}
 	if heredoc < len(text) {

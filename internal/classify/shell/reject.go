@@ -82,7 +82,8 @@ func (c *Context) repairsAt(p parsed, offset int, dialect Dialect, atEnd bool) (
 		switch {
 		case outer < offset:
 			// The ) of a case pattern has upset the count; the last pair on the line is the best guess.
-			if end := strings.LastIndex(text[:lineEnd], "))"); end > offset && open > 0 && text[open-1] == '$' {
+			if end := strings.LastIndex(text[:lineEnd], "))"); end > offset && open > 0 && text[open-1] == '$' &&
+				strings.Contains(text[open:max(open, outer)], "case ") {
 				replace(open-1, end+2, opaque(text[open+2:end]))
 			}
 		case outer != inner+1:
