@@ -39,6 +39,7 @@ type launch struct {
 // Run does what a shell would do with argv. It returns, with the status to exit
 // with, only if this process did not become the real shell.
 func Run(argv []string) (status int, err error) {
+	stayTraceable(argv)
 	// The policy names the shell, and the shell's grammar names the door: a first reading goes by bash's.
 	c := readArgv(argv, bash)
 	config := c.config()

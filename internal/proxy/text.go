@@ -61,6 +61,9 @@ func (l *launch) runJudged(source, command string, result classify.Result) (int,
 	if result.Prompt != nil {
 		return l.runPrompt(command, result.Prompt)
 	}
+	if started := debuggee(command); started != nil && l.command {
+		return guard.ExitStopped, l.becomeDebuggee(command, started)
+	}
 	return l.become()
 }
 
