@@ -202,27 +202,31 @@ func (g *Guard) closeBlock(m *message, f action.Finding) {
 		m.field("note", "the exception is open toward "+open+" only, and for no further hop")
 	}
 	_, isStep := g.operatorStep(f.Action)
+	outcome := "Nothing ran. "
+	if g.config.Door == DoorWatch {
+		outcome = "This step was stopped; what came before it has run. "
+	}
 	switch {
 	case f.Action == action.GuardLimit || f.Action == action.GuardUnreadable || f.Action == action.GuardInternal:
-		m.say("Nothing ran. wardsh does not pass what it cannot judge.")
+		m.say(outcome + "wardsh does not pass what it cannot judge.")
 	case g.config.Actor != Operator && isStep:
-		m.say("Nothing ran. This is the operator's step: do not rephrase it, tell the user.")
+		m.say(outcome + "This is the operator's step: do not rephrase it, tell the user.")
 	case g.config.Actor != Operator:
-		m.say("Nothing ran. This is never allowed here: do not rephrase it, tell the user.")
+		m.say(outcome + "This is never allowed here: do not rephrase it, tell the user.")
 	case f.Action == action.GuardException:
-		m.say("Nothing ran. Open the exception with `wardsh exception HOST`, rather than by " + paths.VarException + ".")
+		m.say(outcome + "Open the exception with `wardsh exception HOST`, rather than by " + paths.VarException + ".")
 	case f.Action == action.GuardSettings:
-		m.say("Nothing ran. `wardsh setup AGENT --undo` takes the guard out, and `wardsh exception HOST` opens the exception.")
+		m.say(outcome + "`wardsh setup AGENT --undo` takes the guard out, and `wardsh exception HOST` opens the exception.")
 	case f.Action == action.GuardFiles:
-		m.say("Nothing ran. Change the policy with `wardsh policy edit`. To remove wardsh, do it from another shell (`wardsh setup login --undo`).")
+		m.say(outcome + "Change the policy with `wardsh policy edit`. To remove wardsh, do it from another shell (`wardsh setup login --undo`).")
 	case !g.Policy.HostTaboo(f.Action):
-		m.say("Nothing ran. This is a hard block: no approval lifts it. `wardsh policy show` says where it comes from.")
+		m.say(outcome + "This is a hard block: no approval lifts it. `wardsh policy show` says where it comes from.")
 	case f.Host.Local():
-		m.say("Nothing ran. To install or repair this machine, open a subshell with `wardsh exception localhost`.")
+		m.say(outcome + "To install or repair this machine, open a subshell with `wardsh exception localhost`.")
 	case toward(f.Host, f.Host.Name) && f.Host.Name != Localhost:
-		m.say("Nothing ran. To install or repair that host, open a subshell with `wardsh exception " + f.Host.Name + "`.")
+		m.say(outcome + "To install or repair that host, open a subshell with `wardsh exception " + f.Host.Name + "`.")
 	default:
-		m.say("Nothing ran. `wardsh exception HOST` lifts this toward one host, named plainly and reached in one hop.")
+		m.say(outcome + "`wardsh exception HOST` lifts this toward one host, named plainly and reached in one hop.")
 	}
 }
 
