@@ -13,7 +13,7 @@ import (
 // This file judges what a project keeps outside its history: env files, and the history itself.
 
 func isEnvFile(name string) bool {
-	if !fits(".env|.env.*|*.env|.env-*|.env_*|.envrc", name, false) {
+	if !fits(".env|.env.*|*.env|.env-*|.env_*|.envrc", name, false) || strings.HasSuffix(name, "~") { // an editor's backup
 		return false
 	}
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
