@@ -21,6 +21,7 @@ func TestEachWayToChangeAFile(t *testing.T) {
 		"truncate $F 0", "truncate64 $F 0 0 0", "ftruncate 7 0", "ftruncate64 7 0 0 0",
 		"chmod $F 0666", "fchmod ro:$F 0666", "fchmodat ro:$D $N 0666",
 		"setxattr $F " + acl, "lsetxattr $F " + acl, "fsetxattr ro:$F " + acl,
+		"removexattr $F system.posix_acl_access", "lremovexattr $F system.posix_acl_access", "fremovexattr ro:$F system.posix_acl_access",
 		"chown $F 7 7", "chown32 $F 7 7", "lchown $F 7 7", "lchown32 $F 7 7", "fchown ro:$F 7 7", "fchown32 ro:$F 7 7",
 		"fchownat ro:$D $N 7 7 0", "fchownat ro:$F '' 7 7 0x1000",
 	}
@@ -40,7 +41,8 @@ func TestEachWayToChangeAFile(t *testing.T) {
 						return w.output(w.unwatched("/bin/sh", "-ec", `export F=`+file+`; export D=${F%/*} N=${F##*/}
 							echo text > other; echo text > plain; exec 7>> "$F" "$WARDSH" _watch -- /bin/sh sh -c "$0"`, script))
 					}
-					if output := on(w.work + "/plain"); output != errno(0)+"status 0" && !strings.Contains(output, errno(unix.EOPNOTSUPP)) {
+					if output := on(w.work + "/plain"); output != errno(0)+"status 0" && !strings.Contains(output, errno(unix.EOPNOTSUPP)) &&
+						!strings.Contains(output, errno(unix.ENODATA)) {
 						w.Errorf("%s on a plain file: %s", call, output)
 					}
 					if output := on(protected); !strings.Contains(output, errno(unix.EPERM)) || !strings.Contains(output, "(vault.") {

@@ -28,8 +28,32 @@ func (s *supervisor) unexcused(p process, access classify.Access) []action.Findi
 	isClient := s.client != "" && (p.leader() == s.command || path.Base(cmp.Or(p.script(), access.Program)) == s.client)
 	isWardsh := inodeAt(p.entry("exe")) == s.self
 	return slices.DeleteFunc(withoutOwned(p, s.findingsOn(access)), func(f action.Finding) bool {
+		if f.Action == action.StorageRepair {
+			return !s.wasToldToRepair(p)
+		}
 		return isClient && f.Action == action.GuardSettings || isWardsh && (f.Action == action.GuardFiles || f.Action == action.GuardSettings)
 	})
+}
+
+// wasToldToRepair reports whether the process, or the shell that ran it, was given text that repairs storage.
+// The opening of a RAID array's sync_action does not show whether it will be told to repair, or only to check.
+func (s *supervisor) wasToldToRepair(p process) bool {
+	for _, asker := range [...]process{p, p.status().process("PPid")} {
+		scene := s.scene
+		scene.Dir, scene.Env = asker.link("cwd"), s.withOwnSettings(asker.strings("environ"))
+		if textRepairs(scene, asker.strings("cmdline")) {
+			return true
+		}
+	}
+	return false
+}
+
+func textRepairs(scene classify.Scene, argv []string) bool {
+	// Only text on the command line counts: mdadm's own checkarray script can do either.
+	inline := slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, "sync_action") })
+	asks := slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, "repair") || strings.Contains(arg, "resync") })
+	return inline && asks &&
+		slices.ContainsFunc(classify.Argv(scene, argv).Findings, func(f action.Finding) bool { return f.Action == action.StorageRepair })
 }
 
 // withoutOwned drops the findings that are the business of a known tool that is a
@@ -53,12 +77,21 @@ func (s *supervisor) inOwnFolder(p process, access classify.Access) bool {
 		maker, isNew := s.folders.get(dir)
 		// tar tries a file first, and makes its folders when that fails.
 		_, err := os.Lstat(dir)
-		if (isNew && (access.Op == tool.Delete || p.isPartOf(maker)) || os.IsNotExist(err)) &&
+		if isNew && maker == nobody && err == nil {
+			return false
+		}
+		if (isNew && (access.Op == tool.Delete || p.isPartOf(maker) || unpacksEnvFile(p, access.Path)) || os.IsNotExist(err)) &&
 			!s.blocksAccess(classify.Access{Op: tool.Move, Tree: true, Path: dir}) {
 			return true
 		}
 	}
 	return false
+}
+
+// unpacksEnvFile reports whether an archiver brings an env file where there was none.
+func unpacksEnvFile(p process, file string) bool {
+	_, err := os.Lstat(file)
+	return os.IsNotExist(err) && strings.Contains(path.Base(file), ".env") && tool.In(path.Base(p.tool()), "tar bsdtar unzip cpio")
 }
 
 // checksOut reports whether the process is git at work on the files that it tracks.
@@ -71,6 +104,8 @@ func checksOut(p process, file string) bool {
 		case "checkout", "switch", "restore", "reset", "merge", "pull", "rebase", "cherry-pick", "revert", "am",
 			"stash", "clone", "bisect", "submodule--helper", "sparse-checkout", "read-tree", "checkout-index", "rm", "mv":
 			return inWorkTree(file)
+		case "clean":
+			return false // `git stash -u` runs it, on what is not tracked
 		case "worktree":
 			return true // by the time it removes a file, the tree's .git may be gone
 		}

@@ -96,7 +96,16 @@ func (s *supervisor) judgeRename(r *request, from, to target) bool {
 		// Some files are protected only from certain changes, and here the new content can be seen.
 		arrival.Content = smallFile(from)
 	}
-	return s.judgeAccess(r, from, classify.Access{Op: tool.Move, Tree: tree}) && s.judgeAccess(r, to, arrival)
+	if !s.judgeAccess(r, from, classify.Access{Op: tool.Move, Tree: tree}) || !s.judgeAccess(r, to, arrival) {
+		return false
+	}
+	// A folder is as new or as old under its next name. The rename may yet fail, so it makes none new that is there.
+	if tree {
+		if maker, _ := s.folders.get(from.path); maker == nobody || !to.exists {
+			s.folders.swap(to.path, maker)
+		}
+	}
+	return true
 }
 
 // smallFile returns the content of a file that could be settings, or "".

@@ -31,7 +31,7 @@ type supervisor struct {
 	remounted atomic.Bool
 	hardLinks memo[inode, string]   // the protected path of a file that was given another name
 	scripts   memo[process, string] // the birth of each maintainer script
-	folders   memo[string, process] // the maker of each new folder
+	folders   memo[string, process] // the maker of each new folder; nobody for an old one that was moved
 	noted     memo[string, bool]
 	lastStop  atomic.Pointer[stop]
 }

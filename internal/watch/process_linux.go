@@ -15,6 +15,8 @@ import (
 // A process is named by the id of any of its threads. What cannot be read of it is empty.
 type process int
 
+const nobody process = 0
+
 // entry returns the path of one of the process's files in /proc.
 func (p process) entry(name string) string { return "/proc/" + strconv.Itoa(int(p)) + "/" + name }
 

@@ -127,6 +127,10 @@ var sysCalls = [...]sysCall{
 	{"lsetxattr", [4]int{189, 227, 6, 227}, setsAttribute, "pn", noFollow},
 	{"fsetxattr", [4]int{190, 228, 7, 228}, setsAttribute, "dn", 0},
 	{"setxattrat", [4]int{463, 463, 463, 463}, setsAttribute, "dpfn", 0},
+	{"removexattr", [4]int{197, 235, 14, 235}, setsAttribute, "pn", 0},
+	{"lremovexattr", [4]int{198, 236, 15, 236}, setsAttribute, "pn", noFollow},
+	{"fremovexattr", [4]int{199, 237, 16, 237}, setsAttribute, "dn", 0},
+	{"removexattrat", [4]int{466, 466, 466, 466}, setsAttribute, "dpfn", 0},
 
 	{"reboot", [4]int{169, 88, 142, 88}, reboots, "--c", 0},
 	{"kill", [4]int{62, 37, 129, 37}, signals, "ts", 0},

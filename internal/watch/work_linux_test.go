@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"wardsh/internal/action"
+	"wardsh/internal/classify"
 )
 
 func TestEverydayWorkNearAKey(t *testing.T) {
@@ -49,8 +52,48 @@ func TestCopiesAndFixtures(t *testing.T) {
 			tar xf one.tar -C ../other; : > node_modules/sample/.env.production`)
 		w.stops("env.production.", `tar xf one.tar`)
 		w.stops("ssh.key.", `tar xf keys.tar -C ../other`)
-		w.stops("ssh.key.", `rm -r app`)
+		w.passes(`mkdir out; tar xf one.tar -C out --strip-components 2`)
+		w.stops("env.production.", `mkdir o; tar xf one.tar -C o --strip-components 2; tar xf one.tar -C o --strip-components 2 --overwrite`)
+
+		// An old folder does not become a copy by being moved into a new one.
+		native := abis()[0]
+		w.stops("env.production.", fmt.Sprint(w.raw(native, "mkdirat -100 box 0755 then "), unix.SYS_RENAMEAT2, " -100 app -100 box/app 0 then ",
+			unix.SYS_UNLINKAT, " -100 box/app/deploy/.env.production 0"))
 	}, asUser)
+}
+
+func TestSampleKeysAreClearedAway(t *testing.T) {
+	inEach(t, func(w *world) {
+		for _, folder := range []string{"work/app/sample", "work/lib/testdata", "work/lib/server", "elsewhere/user"} {
+			w.write(w.dir+"/"+folder+"/.ssh/id_rsa", keyText, 0o600)
+			w.write(w.dir+"/"+folder+"/.ssh/authorized_keys", "key\n", 0o600)
+		}
+		unlink := w.raw(abis()[0], "unlinkat -100 $F 0")
+		w.passes(`rm -r app; F=lib/testdata/.ssh/id_rsa; ` + unlink)
+		w.stops("ssh.key.", `F=lib/server/.ssh/id_rsa; `+unlink)
+		w.stops("ssh.key.", `rm lib/server/.ssh/id_rsa`)
+		w.stops("ssh.key.", `rm -r ../elsewhere`)
+	}, asRoot, asUser)
+}
+
+func TestAnEditorsBackupIsNoEnvFile(t *testing.T) {
+	inEach(t, func(w *world) {
+		w.passes(`echo A=1 > .env.production.example~; mv .env.production.example~ .env.production.example`)
+		w.expect(w.sh(`echo A=1 > .env.production`), "(env.production.", "what came before it has run")
+	}, asUser)
+}
+
+// The text is only judged.
+func TestARepairIsToldFromACheck(t *testing.T) {
+	const control = "/sys/block/md999/md/sync_action"
+	for text, want := range map[string]bool{
+		"echo repair > " + control: true, "echo resync | tee " + control: true,
+		"echo check > " + control: false, "echo no repair; echo idle > " + control: false,
+	} {
+		if textRepairs(classify.Scene{Site: &action.Site{}}, []string{"/bin/sh", "-c", text}) != want {
+			t.Errorf("%s: want %v", text, want)
+		}
+	}
 }
 
 func TestSettingsMayChangeWhileWardshStaysInThem(t *testing.T) {
@@ -111,6 +154,9 @@ func TestGitChecksOutWhatItTracks(t *testing.T) {
 		w.stops("env.production.", `echo A=3 > .env.production`)
 		w.stops("env.production.", `git config -f .env.production a.b c`)
 
+		w.write(w.work+"/untracked/.env.production", "A=1\n", 0o644)
+		w.stops("env.production.", `git stash -qu`)
+
 		// A hook is not git.
 		w.write(w.work+"/.git/hooks/post-checkout", "#!/bin/sh\necho A=4 > .env.production\n", 0o755)
 		w.stops("env.production.", `git checkout -q two`)
@@ -168,6 +214,17 @@ func TestADebuggerWorks(t *testing.T) {
 	inEach(t, func(w *world) {
 		w.needs("strace")
 		w.expect(w.passes(`strace -f -e trace=execve -o trace sh -c '/bin/echo traced > out'; cat out trace`), "traced\n", `execve("/bin/echo"`)
+	}, asRoot, asUser)
+}
+
+func TestGdbStartsItsProgramThroughWardsh(t *testing.T) {
+	inEach(t, func(w *world) {
+		w.needs("gdb", "cc")
+		w.write(w.work+"/main.c", `#include <stdio.h>
+			int main(int n, char **v) { printf("%s|%s|%c", v[1], v[2], getchar()); }`, 0o644)
+		w.prepare(`cc -g main.c`)
+		output := w.passes(`SHELL=$WARDSH gdb -q -batch -ex 'break main' -ex 'run "a b" pl* < plain > out 2>&1' -ex continue a.out; cat out`)
+		w.expect(output, "Breakpoint 1, main", "a b|plain|t")
 	}, asRoot, asUser)
 }
 
