@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -99,7 +100,15 @@ func (c *Context) Retract(mayRun bool) {
 }
 
 // Allow raises the allowance for having been given so many bytes of outside text.
-func (c *Context) Allow(bytes int) { c.given = min(c.given+bytes, 2*MaxText) }
+func (c *Context) Allow(bytes int) {
+	if c.given = min(c.given+bytes, 2*MaxText); bytes > MaxText/8 {
+		// Left alone, the collector lets the heap double. Asking costs too much to do it at every start.
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), maxHeap))
+	}
+}
+
+// maxHeap keeps the densest text within a gigabyte.
+const maxHeap = 640 << 20
 
 // Spend counts work against the allowance.
 func (c *Context) Spend(steps int) {

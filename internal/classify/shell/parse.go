@@ -80,21 +80,42 @@ func restore(literal string) string { return strings.ReplaceAll(literal, carriag
 
 // shallowReader feeds the parser, and stops it before its recursion exhausts the
 // stack. Counting brackets instead would also count those that are only data.
+// For the same reason it holds the tree to a size by what has been allocated, not by counting words.
 type shallowReader struct {
 	strings.Reader
+	chunks    int
+	allocated uint64 // by the time the text proved long
 }
 
 const (
 	maxParserFrames = 12_000
 	readChunk       = 1024
+	maxTreeBytes    = 256 << 20
+	weighEvery      = 128 // chunks
 )
+
+const tooDense Limit = "has a line or compound command of about a million words or more"
 
 func (r *shallowReader) Read(buffer []byte) (int, error) {
 	var frame [1]uintptr
 	if r.Size() > readChunk && runtime.Callers(maxParserFrames, frame[:]) > 0 {
 		panic(tooDeep)
 	}
+	if r.chunks++; r.chunks%weighEvery == 0 {
+		r.weigh()
+	}
 	return r.Reader.Read(buffer[:min(len(buffer), readChunk)])
+}
+
+//go:noinline
+func (r *shallowReader) weigh() {
+	var stats runtime.MemStats // Too large for the frame of every Read.
+	runtime.ReadMemStats(&stats)
+	if r.allocated == 0 {
+		r.allocated = stats.TotalAlloc
+	} else if stats.TotalAlloc-r.allocated > maxTreeBytes {
+		panic(tooDense)
+	}
 }
 
 func (c *Context) reader(text string) io.Reader {
@@ -176,7 +197,7 @@ func (p parsed) openHeredoc() bool {
 	return strings.HasPrefix(reason, "unclosed here-document")
 }
 
-// split parts a failed parse at the last statement that begins a line. Those
+// split parts a failed or unfinished parse at the last statement that begins a line. Those
 // before it are whole, with their here-documents; the rest needs another look.
 func (p parsed) split() (sound []*syntax.Stmt, rest string) {
 	for i := len(p.stmts) - 1; i > 0; i-- {

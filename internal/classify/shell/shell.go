@@ -132,7 +132,11 @@ func (s *Shell) read(program Program) (outcome, *SyntaxError) {
 		panic(TooLong)
 	}
 	from := source{file: program.File, outermost: program.Submitted, pruned: program.File != "" && !program.Thorough}
-	p := s.ctx.parse(normalise(text[:min(len(text), MaxText)]), s.dialect)
+	tail, early := s.readWindows(&from, normalise(text[:min(len(text), MaxText)]))
+	if early.jump != noJump && program.File != "" {
+		return early, nil
+	}
+	p := s.ctx.parse(tail, s.dialect)
 	sound, rest := p.stmts, ""
 	if p.err != nil {
 		sound, rest = p.split()
@@ -141,7 +145,7 @@ func (s *Shell) read(program Program) (outcome, *SyntaxError) {
 	if result.jump != noJump && program.File != "" || rest == "" && !cut {
 		return result, nil
 	}
-	from.firstLine = strings.Count(p.text[:len(p.text)-len(rest)], "\n")
+	from.firstLine += strings.Count(p.text[:len(p.text)-len(rest)], "\n")
 	later, err := s.readRejected(program, from, rest)
 	// Only a binary payload is that long without being code.
 	payload := program.File != "" && err != nil && strings.Contains(text, "\x00")
@@ -152,6 +156,32 @@ func (s *Shell) read(program Program) (outcome, *SyntaxError) {
 		err = nil
 	}
 	return later, err
+}
+
+// window is how much of a long text is parsed at a time. Its tree takes up to 200 times that.
+const window = 256 << 10
+
+// readWindows runs a long text piece by piece, so that its whole tree is never held at
+// once. It returns the last piece, still to be read, unless a script has ended before it.
+func (s *Shell) readWindows(from *source, text string) (tail string, result outcome) {
+	for size := window; len(text) > size && (result.jump == noJump || from.file == ""); {
+		end := strings.LastIndexByte(text[:size], '\n') + 1
+		p := s.ctx.parse(text[:end], s.dialect)
+		// The last statement may go on past the window.
+		sound, rest := p.split()
+		if len(sound) == 0 {
+			size *= 4
+			continue
+		}
+		result = s.runParsed(*from, p.text, sound)
+		from.firstLine += strings.Count(p.text[:len(p.text)-len(rest)], "\n")
+		if size = window; strings.HasSuffix(text[:end], rest) {
+			text = text[end-len(rest):]
+		} else {
+			text = rest + text[end:]
+		}
+	}
+	return text, result
 }
 
 // readRejected runs text that the parser rejects somewhere, as far as the real shell would.
