@@ -14,6 +14,9 @@ func (a *access) bySite() (findings []action.Finding) {
 	if a.Op&(changes|tool.Chmod|tool.Create) == 0 {
 		return nil
 	}
+	if a.Op == tool.Create && a.Tree && len(a.Site.Protected) > 0 && a.kind() == tool.Folder {
+		return nil // mkdir -p of a folder that is there
+	}
 	if a.Host.Local() && a.Op != tool.Create {
 		for _, own := range a.Site.GuardFiles {
 			if a.meets(own, own) && (!strings.Contains(a.Path, word.Deep) || strings.HasPrefix(a.Path, own+"/") || a.pointed && word.Match(a.name(), path.Base(own))) {
@@ -83,5 +86,5 @@ func (a *access) meets(glob, literal string) bool {
 	case a.Op&removes != 0:
 		return a.Tree || a.Op == tool.Move
 	}
-	return a.relation == parent && strings.HasSuffix(glob, "/**") && a.Tree && word.Known(a.Path)
+	return a.relation == parent && strings.HasSuffix(glob, "/**") && (a.Tree || a.Op == tool.Chmod) && word.Known(a.Path)
 }

@@ -39,6 +39,8 @@ var prefixTools = []tool.Tool{
 	{Names: "numactl", Options: "N|cpunodebind= m|membind= C|physcpubind= i|interleave= p|preferred= P|preferred-many= w|weighted-interleave=", Style: tool.InOrder, Run: runOperands},
 	{Names: "prlimit", Options: "p|pid= o|output=", Style: tool.InOrder, Run: runOperands},
 	{Names: "choom cpulimit caffeinate trickle", Options: "n|adjust= l|limit= p|pid= e|exe= t= w= d= u=", Style: tool.InOrder, Run: runOperands},
+	{Names: "ld.so ld-linux* ld-musl-* ld64.so# ld-elf.so#", Style: tool.InOrder | tool.Exact, Safe: "list verify", Run: runOperands,
+		Options: "library-path= preload= audit= argv0= inhibit-rpath= glibc-hwcaps-prepend= glibc-hwcaps-mask="},
 	{Names: "cgexec", Options: "g=", Style: tool.InOrder, Run: runOperands},
 	{Names: "strace dtruss truss", Style: tool.InOrder, Run: runWithOutput,
 		Options: `o|output= e|trace= p|attach= s|string-limit= u|user= E|env= P|trace-path= a|columns= b|detach-on= I|interruptible= O= S|summary-sort-by=
