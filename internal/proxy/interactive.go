@@ -25,25 +25,37 @@ func (l *launch) runInteractive() (int, error) {
 		l.program.Env = process.WithVariable(l.program.Env, "SHELL", self)
 	}
 	config := terminal.Config{Program: l.program, Actor: guard.TerminalActor()}
-	if !l.canHook() {
-		if note := promptNote(); note != "" {
-			config.Program.Env = process.WithVariable(l.program.Env, "PS1", note+"$ ")
-		}
-		return runTerminal(config)
-	}
-	channel, err := hook.Open()
-	if err == nil {
-		var hooked process.Program
-		if hooked, err = l.withHook(channel); err == nil {
-			config.Program, config.Hook = hooked, channel
-		} else {
+	if l.canHook() {
+		channel, err := hook.Open()
+		if err == nil {
+			if config.Program, err = l.withHook(channel); err == nil {
+				config.Hook = channel
+				return runTerminal(config)
+			}
 			channel.Close()
 		}
-	}
-	if err != nil {
 		fmt.Fprintf(os.Stderr, "wardsh: warning: %v; commands will be read from the screen\n", err)
 	}
+	config.Program = l.withNote()
 	return runTerminal(config)
+}
+
+// withNote returns the shell's program with the prompt's note, for when there is no hook to add it.
+func (l *launch) withNote() process.Program {
+	program, note := l.program, promptNote()
+	if note == "" {
+		return program
+	}
+	program.Env = process.WithVariable(program.Env, "PS1", note+"$ ")
+	// Start-up files mostly set PS1, and mostly leave these.
+	switch l.shell.family {
+	case bash:
+		program.Env = process.WithVariable(program.Env, "PROMPT_COMMAND", fmt.Sprintf("[[ $PS1 == *'%s'* ]] || PS1='%[1]s'$PS1", note))
+	case zsh:
+		program.Env = process.WithVariable(program.Env, "RPS1", note)
+	case posix:
+	}
+	return program
 }
 
 func runTerminal(config terminal.Config) (int, error) {

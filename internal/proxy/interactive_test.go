@@ -3,6 +3,9 @@ package proxy_test
 import (
 	"strings"
 	"testing"
+
+	"wardsh/internal/proxy/ptytest"
+	"wardsh/internal/testbin"
 )
 
 const (
@@ -85,6 +88,7 @@ func TestHook(t *testing.T) {
 		{name: "status and last argument", steps: after("sh -c 'exit 7' kept", "echo :$?,$_,\r", "<:7,kept,", "<$")},
 		{name: "last argument after a stop", steps: append(after("true kept", taboo...), "echo ,$_,\r", "<,kept,", "<$")},
 		{name: "status after a stop", shells: "bash", steps: append(taboo, "echo failed=$(($? > 0))\r", "<failed=1", "<$")},
+		{name: "status after a stop", shells: "zsh", steps: after("(exit 7)", append(taboo, "echo :$?,\r", "<:7,", "<$")...)},
 		{name: "history untouched", shells: "bash", steps: append(taboo, "history >out\r", "<$"), files: map[string]string{"out": "    1  TABOO\n    2  history >out\n"}},
 		{name: "stopped line recalled", steps: append(taboo, up+"\r", "<stop", "<$", up+"\x01echo >out \r", "<$"), files: map[string]string{"out": "TABOO\n"}},
 		{name: "operate and get next", steps: steps("true\r", "<$", "TABOO\r", "<stop", "<$", up+up+"\x0f", "<$", "\x0f", "<stop", "<$", "\x15")},
@@ -122,6 +126,9 @@ func TestHook(t *testing.T) {
 		{name: "everything exported", rc: secretAlias + "set -a", steps: after("true", exact...)},
 		{name: "no promptvars", shells: "bash", steps: after("shopt -u promptvars", taboo...)},
 		{name: "framework that sets PS0", shells: "bash", rc: secretAlias + "trap : DEBUG; PROMPT_COMMAND='PS0=go'", steps: append(taboo, after("true", exact...)...)},
+		{name: "PS0 that runs a command", shells: "bash", rc: secretAlias + `PS0='${t:$((t=$(echo 0),0)):0}'`, steps: append(exact, after("trap '' INT", exact...)...)},
+		{name: "failure that set -e allows", shells: "bash", rc: secretAlias + "set -e", steps: after("false && true", append(steps("echo :$?,\r", "<:1,", "<$"), exact...)...)},
+		{name: "ERR trapped", rc: "trap 'echo ERR >>out' ERR", steps: after("false", "\r", "<$"), files: map[string]string{"out": "ERR\n"}},
 		{name: "preexec", shells: "bash", rc: secretAlias + preexec, steps: after("false", "echo $status >out\r", "<$", "off\r", "<stop", "<$", "head -2 fired >>out\r", "<$"), files: map[string]string{"out": "1\nfalse\necho $status > out\n"}},
 		{name: "preexec", shells: "zsh", rc: secretAlias + "preexec() { echo $1 >>fired }; precmd() { st=$? }", steps: after("false", "echo $st >out\r", "<$", "off\r", "<stop", "<$"), files: map[string]string{"out": "1\n"}},
 		{name: "preexec that swallows interrupts", shells: "zsh", rc: secretAlias + "f() { { true } always { TRY_BLOCK_INTERRUPT=0 } }; preexec_functions=(f)", steps: append(exact, "(off) &\r", "<stop", "<$")},
@@ -132,7 +139,51 @@ func TestHook(t *testing.T) {
 		{name: "prompt note", env: steps("WARDSH_PROMPT_NOTE=exception: $(db1)"), steps: steps("true\r", "<\n", "<(exception: ??db1?) "+prompt)},
 		{name: "other POSIX shell", shells: "dash", steps: append(taboo, "x=TABOO\r", "<$", "$x\r", "<stop", "<$", "sleep 0.7\rTABOO\r", "<stop", "<$", "cat >out\rTABOO\r\x04", "<"+prompt), files: map[string]string{"out": "TABOO\n"}},
 		{name: "no temporary folder", env: steps("TMPDIR=/dev/null/none"), steps: taboo},
+		{name: "prompt note with no temporary folder", env: steps("TMPDIR=/dev/null/none", "WARDSH_PROMPT_NOTE=exception"), steps: steps("echo ma''rk\r", "<mark", "<(exception) ")},
 	})
+}
+
+// A script that is written at once is type-ahead at each prompt, however that looks.
+func TestScriptAtOnceWithFilteredHistory(t *testing.T) {
+	t.Parallel()
+	const script = "echo 1 >>out\n TABOO\n cat <<E >>out\nTABOO\nE\n for i in 1; do\nTABOO\ndone\nTABOO\nTABOO\n echo 2 >>out\n#\x01\n"
+	for name, rc := range map[string]string{
+		"prompt that changes":           `PS1='$RANDOM [x] '`,
+		"prompt that ends in a newline": `PS1='top $\n'`,
+		"mode in the prompt":            "set -o vi; bind 'set show-mode-in-prompt on'",
+		"no editor":                     "set +o emacs",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newHome(t, "bash")
+			h.write(".bashrc", "HISTCONTROL=ignoreboth\n"+rc+"\n")
+			u := h.open()
+			u.play(script)
+			u.finish(4)
+			if got := h.read("out"); got != h.expand("1\nTABOO\n2\n") {
+				t.Errorf("out holds %q", got)
+			}
+		})
+	}
+}
+
+func TestEndOfInputBeforeTheStart(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh", "dash"} {
+		h := newHome(t, shell)
+		u := user{h, ptytest.Start(t, h.command("sh", "-c", `read go; exec "$0"`, testbin.Path))}
+		u.play("go\nTABOO\necho 1 >out\n\x04", "<stop")
+		if u.Wait(); h.taboo.Ran() || h.read("out") != "1\n" {
+			t.Errorf("%s: the terminal:\n%q", shell, u.Output())
+		}
+	}
+}
+
+func TestNestedShellOnANarrowDumbTerminal(t *testing.T) {
+	t.Parallel()
+	u := newHome(t, "bash").open()
+	u.play("<"+prompt, "stty cols 12; env TERM=dumb PS1='in''ner$ ' bash --norc\r", "<nner$ ", "TABOO\r", "<stop", "<nner$ ")
+	u.finish(1)
 }
 
 func TestOperatorIsAsked(t *testing.T) {

@@ -105,9 +105,9 @@ type Message struct {
 	// History is bash's last entry, with its number.
 	History string
 
-	// Sure says of a Prompt that its command will be asked about, and Filtered that
-	// the history may not get that command whole.
-	Sure, Filtered bool
+	// Sure says of a Prompt that its command will be asked about, Filtered that the
+	// history may not get that command whole, and Editing that a line editor will read it.
+	Sure, Filtered, Editing bool
 
 	Dir, Text    string
 	PS2          string
@@ -165,8 +165,8 @@ func (c *Channel) decode(fields []string) *Message {
 	m := &Message{id: fields[1], Kind: Kind(fields[2]), History: fields[len(fields)-1], channel: c}
 	m.PID, _ = strconv.Atoi(fields[0])
 	switch fields = fields[3 : len(fields)-1]; {
-	case m.Kind == Prompt && len(fields) == 2:
-		m.Sure, m.Filtered = fields[0] != "", fields[1] != ""
+	case m.Kind == Prompt && len(fields) == 3:
+		m.Sure, m.Filtered, m.Editing = fields[0] != "", fields[1] != "", fields[2] != ""
 	case m.Kind == Line && len(fields) >= 3:
 		m.Dir, m.PS2, m.LastArgument, m.Arguments = fields[0], fields[1], fields[2], fields[3:]
 	case m.Kind == Text && len(fields) >= 2:

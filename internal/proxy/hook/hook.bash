@@ -72,7 +72,7 @@ __wardsh_act() {
 }
 
 __wardsh_prompt() {
-	\builtin local __wardsh_was="$?" __wardsh_sure=1 __wardsh_filters=
+	\builtin local __wardsh_was="$?" __wardsh_sure=1 __wardsh_filters= __wardsh_editing=1
 	[[ ! ${__wardsh_interrupt-} ]] || \builtin eval -- "$__wardsh_interrupt"
 	__wardsh_interrupt= __wardsh_shell=$$
 	\builtin trap '{ __wardsh_act "$_"; } 2>/dev/null' URG
@@ -96,7 +96,8 @@ __wardsh_prompt() {
 	# bash 4 has no safe way to set a trap on INT aside.
 	((BASH_VERSINFO[0] > 4)) || [[ ! $(\builtin trap -p INT) ]] || __wardsh_sure=
 	[[ -o history && ! ${HISTCONTROL-}${HISTIGNORE-} && ${HISTSIZE-} != 0 ]] && \builtin shopt -q cmdhist || __wardsh_filters=1
-	__wardsh_talk prompt "$__wardsh_sure" "$__wardsh_filters" || :
+	[[ -o emacs || -o vi ]] || __wardsh_editing=
+	__wardsh_talk prompt "$__wardsh_sure" "$__wardsh_filters" "$__wardsh_editing" || :
 	\builtin return "$__wardsh_was"
 }
 
@@ -160,13 +161,17 @@ __wardsh_again() {
 
 __wardsh_text() { __wardsh_talk text "$PWD" "$1"; }
 
-__wardsh_call='{ __wardsh_prompt "$_"; } 2>/dev/null'
+# It hands on the last status, which the && keeps from set -e and a trap on ERR.
+__wardsh_call='{ __wardsh_prompt "$_" && : "$_"; } 2>/dev/null'
 # A bash that inherits PS0 loads this file through it: in the subshell for its first
 # line, and for good at its next prompt. The ${PPID##...} comes to nothing.
 __wardsh_load="{ [[ -O $__wardsh_dir/hook.bash ]] && . $__wardsh_dir/hook.bash; }"
 __wardsh_adopt="{ $__wardsh_load && __wardsh_adopted; } 2>/dev/null"
 __wardsh_ps0='$({ set -- "$_" "$@"; [[ ${__wardsh_call-} ]] || '$__wardsh_load' && __wardsh_ask "$@"; } 2>/dev/null)'
 __wardsh_ps0+='${PPID##*${PPID##${__wardsh_call:-${PROMPT_COMMAND[77]:="'$__wardsh_adopt'"}}}}'
+# From 5.2, a trap that falls due as bash parses a $(...) is lost, and the user's PS0 may hold one.
+# This has bash run the trap first, and costs no process there.
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 502)) || __wardsh_ps0+='`</dev/null`'
 
 __wardsh_adopted() {
 	\builtin unset 'PROMPT_COMMAND[77]'

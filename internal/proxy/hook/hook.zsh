@@ -76,7 +76,7 @@ __wardsh_prompt() {
 		# First, because an error in one hook skips those after it.
 		preexec_functions=(__wardsh_preexec ${preexec_functions:#__wardsh_preexec})
 		zshaddhistory_functions=(__wardsh_addhistory ${zshaddhistory_functions:#__wardsh_addhistory})
-		__wardsh_talk prompt 1 ''
+		__wardsh_talk prompt 1 '' "${options[zle]/off/}"
 	else
 		preexec_functions=(${preexec_functions:#__wardsh_preexec})
 		zshaddhistory_functions=(${zshaddhistory_functions:#__wardsh_addhistory})

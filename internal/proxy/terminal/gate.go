@@ -15,6 +15,8 @@ type gate struct {
 	heldSince time.Time
 	weighed   time.Time // the heldSince of the last line that was found not to be harmless
 	busySince time.Time // when the running command was let through
+	// editorDue is until when type-ahead waits for the shell's line editor. Sooner, it would be echoed again.
+	editorDue time.Time
 	// pacing says that the next keys wait until the last line has been taken.
 	pacing bool
 	// opening is the shell or client that the running command is expected to start.
@@ -23,6 +25,9 @@ type gate struct {
 	atShell  *occupant
 	atPrompt *level
 }
+
+// editorPatience is how long a line editor is given to start.
+const editorPatience = time.Second
 
 // passage is what becomes of an Enter.
 type passage uint8
@@ -41,7 +46,10 @@ func (s *session) advance() time.Duration {
 		if !begun && s.gate.pacing && !s.lineWasTaken(now) {
 			return time.Millisecond / 5
 		}
-		s.gate.pacing = false
+		if now.Before(s.gate.editorDue) && s.modes().Lflag&unix.ICANON != 0 {
+			return time.Millisecond / 5
+		}
+		s.gate.pacing, s.gate.editorDue = false, time.Time{}
 		n := s.typing.scan(s.keys, now, s.bracketsPastes)
 		if !begun && !s.hooked.marked && s.gate.heldSince.IsZero() {
 			s.screen.Mark()
@@ -121,7 +129,10 @@ func (s *session) signalKey(key byte) {
 	if at := s.gate.atPrompt; at != nil {
 		at.interrupt(key)
 	}
-	s.hooked.typed, s.hooked.typedAll, s.hooked.entered = s.hooked.typed[:0], true, false
+	if key != keyEOF { // the others make the terminal discard its input
+		s.hooked.typed, s.hooked.exact, s.hooked.typedAll = s.hooked.typed[:0], 0, true
+	}
+	s.hooked.entered = false
 	s.typing.enter(time.Now())
 	s.typing.answered = true
 	if len(s.keys) > 0 && !s.hooked.sure && !s.hooked.trusted { // another program may get what follows

@@ -35,6 +35,7 @@ type hookedShell struct {
 	// The rest serves to read bash's line where its history does not have it.
 	entry    string // the last history entry seen
 	filtered bool   // the history may skip the line
+	editing  bool   // a line editor reads it
 	marked   bool   // the screen's mark is to stay where it is
 	submission
 	previous submission
@@ -44,8 +45,10 @@ type hookedShell struct {
 type submission struct {
 	asked int // how many of them the shell has asked about
 	shown screen.View
-	// typed holds the lines as they were typed; typedAll says that none was edited.
+	// typed holds the lines as they were typed; typedAll says that none was edited,
+	// and exact is how much of it came before the first that was.
 	typed    []byte
+	exact    int
 	typedAll bool
 	// statements are those of shown, and typedStatements those of typed.
 	statements, typedStatements []string
@@ -54,6 +57,9 @@ type submission struct {
 func (h *hookedShell) noteTyped(t *typing) {
 	if h.entered = true; h.sure && len(h.typed) <= shell.MaxText {
 		h.typed, h.typedAll = append(append(h.typed, t.text...), '\n'), h.typedAll && !t.edited
+		if h.typedAll {
+			h.exact = len(h.typed)
+		}
 	}
 }
 
@@ -87,16 +93,25 @@ func (s *session) converse() {
 }
 
 func (s *session) promptComes(m *hook.Message, group int) {
-	// Type-ahead is looked at again if the hook may miss it, or if only the keys will tell what it was.
-	if !m.Sure || m.Filtered && s.modes().Lflag&unix.ECHO == 0 {
+	// Type-ahead is looked at again if the hook may miss it, or if the history may not tell what it was.
+	switch {
+	case !m.Sure:
 		s.takeBack()
+	case m.Filtered:
+		s.requeue(s.unread())
 	}
 	s.hooked = hookedShell{
-		pid: m.PID, group: group, sure: m.Sure, entry: m.History, filtered: m.Filtered,
+		pid: m.PID, group: group, sure: m.Sure, entry: m.History, filtered: m.Filtered, editing: m.Editing,
 		marked: m.Sure && process.Unread(s.slave) > 0, previous: s.hooked.submission,
 	}
 	s.hooked.typedAll = !s.hooked.marked
-	s.gate = gate{}
+	s.gate = gate{editorDue: s.gate.editorDue}
+	switch {
+	case !m.Editing:
+		s.gate.editorDue = time.Time{}
+	case m.Sure && m.Filtered && len(s.keys) > 0:
+		s.hooked.marked, s.gate.editorDue = true, time.Now().Add(editorPatience)
+	}
 	s.screen.Restart()
 }
 

@@ -70,6 +70,7 @@ func (t *typing) scan(keys []byte, now time.Time, bracketed func() bool) int {
 		switch {
 		case len(t.sequence) > 0:
 			t.continueSequence(key, bracketed)
+		case key == 0: // it leaves the line as it is
 		case key == keyEscape:
 			t.sequence = append(t.sequence, key)
 		case isEnter:

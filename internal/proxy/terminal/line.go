@@ -91,9 +91,8 @@ const longestEcho = 10 * time.Second
 
 // scrolledSideways reports whether shown is the end of text, as a line editor shows it on a dumb terminal.
 func scrolledSideways(shown, text string) bool {
-	const least = 8
 	tail, ok := strings.CutPrefix(strings.TrimRight(shown, " "), "<")
-	return ok && len(tail) >= least && strings.HasSuffix(strings.TrimRight(text, " "), tail)
+	return ok && tail != "" && strings.HasSuffix(strings.TrimRight(text, " "), tail)
 }
 
 // readEdited reads a line of which the keys say nothing.

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"strings"
@@ -167,7 +168,21 @@ func consume(queue []byte, n int) []byte {
 
 // takeBack recalls the keys that no program has read yet, to be looked at afresh.
 // It is for when the shell is waiting in its hook, and so cannot be reading.
-func (r *relay) takeBack() {
+func (r *relay) takeBack() { r.requeue(restoreEOF(r.unread(), r.modes())) }
+
+// requeue puts recalled keys before those that have not reached the terminal.
+func (r *relay) requeue(keys []byte) {
+	r.keys, r.toShell = append(append(keys, r.toShell...), r.keys...), nil
+	r.typing.reset()
+}
+
+// restoreEOF undoes how the kernel keeps an end of file, which shows when a terminal turns raw.
+func restoreEOF(keys []byte, modes unix.Termios) []byte {
+	return bytes.ReplaceAll(keys, []byte{0}, []byte{modes.Cc[unix.VEOF]})
+}
+
+// unread empties the terminal's input, and returns it.
+func (r *relay) unread() []byte {
 	modes := r.modes()
 	raw := modes
 	raw.Lflag &^= unix.ICANON | unix.ECHO // or a line without its Enter could not be read
@@ -182,13 +197,7 @@ func (r *relay) takeBack() {
 		keys = append(keys, r.buffer[:n]...)
 	}
 	_ = unix.IoctlSetTermios(r.slave, setTermios, &modes)
-	for i, key := range keys {
-		if key == 0 { // how the kernel keeps an end of file
-			keys[i] = modes.Cc[unix.VEOF]
-		}
-	}
-	r.keys, r.toShell = append(append(keys, r.toShell...), r.keys...), nil
-	r.typing.reset()
+	return keys
 }
 
 // modes returns the pseudo-terminal's modes.

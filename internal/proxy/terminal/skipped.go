@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"bytes"
+	"math"
 	"slices"
 	"strings"
 
@@ -31,7 +33,7 @@ func (s *session) readings(m *hook.Message) (readings []string) {
 	}
 	// A new entry is the command, unless another hook has loaded it or it is one line of several.
 	if m.History != h.entry && m.History != "" {
-		if readings = []string{m.Command()}; !h.filtered || h.asked == 0 && h.typedAll && strings.HasPrefix(string(h.typed), m.Command()+"\n") {
+		if readings = []string{m.Command()}; !h.filtered || h.asked == 0 && bytes.HasPrefix(h.typed[:h.exact], []byte(m.Command()+"\n")) {
 			return readings
 		}
 	}
@@ -39,12 +41,23 @@ func (s *session) readings(m *hook.Message) (readings []string) {
 		return readings
 	}
 	if h.statements == nil {
-		if h.statements = splitStatements(s.shownText(m)); h.typedAll {
-			h.typedStatements = splitStatements(string(h.typed))
+		var rest string
+		if h.statements, rest = splitStatements(s.shownText(m), math.MaxInt); rest != "" {
+			h.statements = append(h.statements, rest)
+		}
+	}
+	if h.asked >= len(h.typedStatements) { // a long paste may follow, so only about as many as are needed
+		var rest string
+		if h.typedStatements, rest = splitStatements(string(h.typed[:h.exact]), 2*h.asked+1); rest != "" && h.typedAll {
+			h.typedStatements = append(h.typedStatements, rest)
 		}
 	}
 	if h.asked < len(h.typedStatements) {
-		readings = append(readings, h.typedStatements[h.asked])
+		typed := h.typedStatements[h.asked]
+		// With no editor the keys are the line, and the screen has their echo in any order.
+		if readings = append(readings, typed); !h.editing && !strings.ContainsAny(typed, "!^") {
+			return readings
+		}
 	}
 	if len(h.statements) == 0 {
 		if len(readings) == 0 { // it was recalled, and so is left out as a repeat
@@ -111,16 +124,16 @@ func (s *session) shownText(m *hook.Message) string {
 	return strings.TrimSpace(strings.Join(command, "\n"))
 }
 
-func splitStatements(text string) (statements []string) {
+// splitStatements returns the first statements of text, and one that is left unfinished.
+func splitStatements(text string, most int) (statements []string, rest string) {
 	reader := statement.Reader{Session: classify.NewSession(classify.Scene{})}
 	defer reader.Reset()
 	for line := range strings.Lines(text + "\n") {
 		if s, complete := reader.Add(line); complete && !s.Inert {
-			statements = append(statements, s.Text)
+			if statements = append(statements, s.Text); len(statements) == most {
+				break
+			}
 		}
 	}
-	if rest := strings.TrimSpace(reader.Pending()); rest != "" {
-		statements = append(statements, rest)
-	}
-	return statements
+	return statements, strings.TrimSpace(reader.Pending())
 }

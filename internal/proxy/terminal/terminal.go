@@ -78,6 +78,7 @@ func Run(config Config) (process.Ending, error) {
 	}
 	restore := func() { _ = term.Restore(0, original) }
 	defer restore()
+	s.takeEarlyKeys()
 
 	// Output that was redirected stays so.
 	orSlave := func(file *os.File, fd int) *os.File {
@@ -145,6 +146,16 @@ func (s *session) connect(master, slave *os.File) error {
 		s.eventsFd = int(s.events.Fd())
 	}
 	return err
+}
+
+// takeEarlyKeys takes what was typed before wardsh started. The real terminal has echoed it already.
+func (s *session) takeEarlyKeys() {
+	if modes := s.modes(); modes.Lflag&unix.ICANON != 0 && process.Unread(0) > 0 {
+		n, _ := unix.Read(0, s.buffer[:])
+		if s.keys = restoreEOF(s.buffer[:max(n, 0)], modes); s.Hook != nil {
+			s.gate.editorDue = time.Now().Add(editorPatience)
+		}
+	}
 }
 
 // forward acts on signals. It does not wait for the relay, which a stuck terminal can block.
