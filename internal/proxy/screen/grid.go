@@ -23,6 +23,7 @@ const filler = -1
 type row struct {
 	cells   []cell
 	wrapped bool // the text went on in the next row
+	ended   bool // typing began in the next row, so even if this one is full, its line ends here
 }
 
 // grid holds the cells. Combining characters, which take none, are left out.
@@ -95,7 +96,7 @@ func (g *grid) put(char rune) {
 	for len(r.cells) <= g.x {
 		r.cells = append(r.cells, cell{})
 	}
-	r.cells[g.x] = cell{char, g.faint}
+	r.cells[g.x], r.ended = cell{char, g.faint}, false
 	g.x++
 }
 
@@ -153,7 +154,18 @@ func (g *grid) eraseCells(from, to int) {
 // continues reports whether the next row is more of r's line. A full row counts,
 // since tmux and some line editors move to the next row themselves.
 func (g *grid) continues(r row) bool {
-	return r.wrapped || len(r.cells) == g.width && r.cells[g.width-1].char > ' '
+	return r.wrapped || !r.ended && len(r.cells) == g.width && r.cells[g.width-1].char > ' '
+}
+
+// endRowAbove keeps output that happens to fill its row from being taken for the start of the prompt.
+func (g *grid) endRowAbove() {
+	switch {
+	case g.alternate: // tmux wraps a long prompt itself
+	case g.y > 0:
+		g.rows[g.y-1].ended = true
+	case len(g.scrolled) > 0:
+		g.scrolled[len(g.scrolled)-1].ended = true
+	}
 }
 
 func (g *grid) view(sinceMark bool) View {

@@ -92,6 +92,7 @@ func (s *Screen) Mark() { s.markAt = len(s.backlog) }
 func (s *Screen) catchUp() {
 	if s.markAt >= 0 {
 		s.parser.Parse(s.backlog[:s.markAt])
+		s.grid.endRowAbove()
 		view := s.grid.view(false)
 		s.anchor, s.grid.markY = view.Before(), s.grid.y
 	}

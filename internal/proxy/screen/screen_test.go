@@ -44,6 +44,16 @@ func TestMark(t *testing.T) {
 	}
 }
 
+func TestFullRowIsNoPartOfThePrompt(t *testing.T) {
+	s := New(20, 4)
+	s.Write([]byte(strings.Repeat("-", 20) + "\r\n> "))
+	s.Mark()
+	s.Write([]byte("ls"))
+	if view := s.CursorLine(); view.Anchor != "> " || view.Line() != "> ls" {
+		t.Errorf("%+v", view)
+	}
+}
+
 func TestBulkOutputKeepsModesAndLittleElse(t *testing.T) {
 	s := New(80, 24)
 	s.Write([]byte("\x1b[?1049h\x1b[?2004h"))

@@ -120,6 +120,9 @@ func (s *session) commandComes(m *hook.Message, group int) hook.Answer {
 	readings := []string{m.Text}
 	if m.Kind == hook.Line {
 		readings = s.readings(m)
+	} else if dialect, _, _ := s.ReadShell(s.Program.Argv[:1]); dialect == shell.Zsh && h.asked == 0 {
+		// zsh's prompt has no comments by default, and otherwise has left them out already.
+		readings[0] = statement.QuoteHashes(m.Text)
 	}
 	s.screen.Release()
 	if h.sure, h.marked, h.asked = false, false, h.asked+1; m.Kind == hook.Line || h.pid == 0 {

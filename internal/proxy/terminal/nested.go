@@ -173,6 +173,8 @@ func (s *session) judgeLine(who *occupant, at *level, line shownLine, prompted b
 		if refusal := s.enforce(text, dir, result, "\n"); refusal != "" {
 			at.reader.Abandon()
 			s.say(refusal)
+			// Readline puts off a Ctrl-C that comes while it is still echoing, and then drops a later key.
+			s.await(time.Second, func() bool { return !who.isShell || !isBusy(who.pid) })
 			s.cancel(shown, at.isShell() && prompted || continued, prompted)
 			s.gate.pacing = false
 			return cancelled
