@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -169,7 +170,11 @@ func bashLeavesMark(scene classify.Scene, text string) bool {
 	defer cancel()
 	bash := exec.CommandContext(ctx, "bash", "-c", text)
 	bash.Dir, bash.Env = scene.Dir, scene.Env
+	bash.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	_ = bash.Run() // Many of the texts fail, after or before the mark.
+	if bash.Process != nil {
+		_ = syscall.Kill(-bash.Process.Pid, syscall.SIGKILL) // A mangled text may leave an endless loop behind.
+	}
 	_, err := os.Stat(filepath.Join(scene.Dir, "mark"))
 	return err == nil
 }
