@@ -99,16 +99,9 @@ func (r *relay) readKeys() {
 
 // relayOutput shows what the programs have written, and reports whether there was anything.
 func (r *relay) relayOutput() bool {
-	// A terminal yields a few kilobytes a read. Several go into one write, unless they are an echo.
-	const bulk = 512
-	size := 0
-	for size < len(r.buffer) {
-		n, _ := transfer(reading, r.master, r.buffer[size:])
-		if size += max(n, 0); n < bulk {
-			break
-		}
-	}
-	if size == 0 {
+	// One read, one write: gathering several reads first leaves the real terminal idle meanwhile.
+	size, _ := transfer(reading, r.master, r.buffer[:])
+	if size <= 0 {
 		return false
 	}
 	output := r.buffer[:size]
@@ -121,7 +114,7 @@ func (r *relay) relayOutput() bool {
 
 // drainOutput relays what has been written so far. A background job may never stop writing, hence the limit.
 func (r *relay) drainOutput() {
-	for turns := 0; turns < 64 && r.relayOutput(); turns++ {
+	for turns := 0; turns < 512 && r.relayOutput(); turns++ {
 	}
 }
 
