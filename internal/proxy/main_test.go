@@ -196,6 +196,7 @@ func (u user) finish(refusals int) {
 type story struct {
 	name   string
 	shells string // by default, bash and zsh
+	needs  string // a program without which it is skipped
 	rc     string
 	env    []string
 	steps  []string
@@ -213,6 +214,9 @@ func runStories(t *testing.T, stories []story) {
 		for shell := range strings.FieldsSeq(s.shells) {
 			t.Run(s.name+"/"+shell, func(t *testing.T) {
 				t.Parallel()
+				if _, err := exec.LookPath(s.needs); s.needs != "" && err != nil {
+					t.Skip(err)
+				}
 				s.run(newHome(t, shell), shell)
 			})
 		}

@@ -57,11 +57,11 @@ func TestPromptsInside(t *testing.T) {
 			"@/ssh db1\r", "<far", "dd if=/dev/null of=/dev/sdzz9/none\r", "<No such file", "<far",
 			"@/ssh db2\r", "<far", "TABOO\r", "<stop", "<far")},
 		{name: "slow completion", shells: "bash", rc: "f() { sleep 0.4; COMPREPLY=(TABOO); }; complete -F f env", steps: steps("env bash\r", "<$", "env \t", "\r", "<stop", "<$")},
-		{name: "far tmux", shells: "bash", env: steps("FAR_SHELL=tmux -S @/socket -f /dev/null set -g destroy-unattached on ; new bash"), steps: steps(
+		{name: "far tmux", needs: "tmux", shells: "bash", env: steps("FAR_SHELL=tmux -S @/socket -f /dev/null set -g destroy-unattached on ; new bash"), steps: steps(
 			"@/ssh db1\r", "<me@far$", "TABOO\r", "<stop", "<me@far$", "@/powero\t\r", "<stop", "<me@far$", "exit\r", "<"+prompt)},
-		{name: "editor", shells: "bash", steps: steps("@/ssh db1\r", "<far", "vi -u NONE out\r", "<~", "iTABOO\rTABOO\x1b:wq\r", "<"+farPrompt), files: map[string]string{"out": "TABOO\nTABOO\n"}},
-		{name: "psql", steps: steps("@/psql -h prod-db shop\r", db, "SELECT 'drop table x';\r", db, drop, "<stop", db, "poweroff\r", db, "quit\r", "<$"),
-			files: map[string]string{"received": "SELECT 'drop table x';\n\npoweroff\n"}},
+		{name: "editor", needs: "vi", shells: "bash", steps: steps("@/ssh db1\r", "<far", "vi -u NONE out\r", "<~", "iTABOO\rTABOO\x1b:wq\r", "<"+farPrompt), files: map[string]string{"out": "TABOO\nTABOO\n"}},
+		{name: "psql", steps: steps("@/psql -h prod-db shop\r", db, "SELECT 'drop table x';\r", db, drop, "<stop", db, "TABOO\r", db, "quit\r", "<$"),
+			files: map[string]string{"received": "SELECT 'drop table x';\n\nTABOO\n"}},
 		{name: "psql by its environment", steps: steps("export PGHOST=prod-db\r", "<$", "@/psql\r", db, drop, "<stop", db, "quit\r", "<$")},
 		{name: "local psql", steps: steps("@/psql scratch\r", db, drop, db, "quit\r", "<$"), files: map[string]string{"received": "DROP TABLE orders;\n"}},
 		{name: "psql over ssh", shells: "bash", steps: steps("@/ssh db1\r", "<far", "@/psql -h prod-db\r", db, drop, "<stop", db, "quit\r", "<far", "TABOO\r", "<stop", "<far")},

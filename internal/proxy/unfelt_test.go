@@ -25,7 +25,7 @@ func TestUnfelt(t *testing.T) {
 	runStories(t, []story{
 		{name: "interrupt", steps: steps("sh -c 'echo rea\"\"dy; exec sleep 99'\r", "<ready", "\x03", "<$", "echo is$?\r", "<is130", "<$")},
 		{name: "job control", steps: steps("sh -c 'echo rea\"\"dy; exec cat >out'\r", "<ready", "\x1a", "<$", "TABOO\r", "<stop", "<$", "fg\r", "<cat", "<\n", "TABOO\r\x04", "<"+prompt), files: map[string]string{"out": "TABOO\n"}},
-		{name: "editor", steps: steps("vi -u NONE out\r", "<~", "iTABOO\r界\x1b:wq\r", "<"+prompt), files: map[string]string{"out": "TABOO\n界\n"}},
+		{name: "editor", needs: "vi", steps: steps("vi -u NONE out\r", "<~", "iTABOO\r界\x1b:wq\r", "<"+prompt), files: map[string]string{"out": "TABOO\n界\n"}},
 		{name: "pager", steps: steps("seq 999 | more\r", "<More", "\r", "<24", "q", "<"+prompt)},
 		{name: "raw keys and reports", steps: steps(raw, "<ready", reports, "<"+prompt), files: map[string]string{"out": reports}},
 		{name: "descriptors", steps: steps("ls -l /dev/fd/ | grep -c 'wardsh-\\|ptmx' >out\r", "<$"), files: map[string]string{"out": "0\n"}},
