@@ -61,6 +61,11 @@ func (d *disk) entry(name string) entry {
 	return found
 }
 
+// isDevice reports whether a resolved path is a block device that keeps data, whatever it is called.
+func (d *disk) isDevice(at shell.Location) bool {
+	return visible(at) && d.entry(at.Path).block && !strings.HasPrefix(at.Path, "/dev/zram")
+}
+
 // read returns up to limit bytes of a regular file. It opens nothing else: a
 // pipe would hang, a device may act on being opened, and some files in /proc are consumed.
 func (d *disk) read(name string, limit int) (string, bool) {

@@ -73,7 +73,7 @@ func (j *judgement) judge(effect tool.Effect) []action.Finding {
 	if len(findings) > 0 || !real.Host.Local() {
 		return findings
 	}
-	if visible(real) && effect.Op&(tool.Write|tool.Append|tool.Edit) != 0 && j.files.entry(real.Path).block && !strings.HasPrefix(real.Path, "/dev/zram") {
+	if effect.Op&(tool.Write|tool.Append|tool.Edit) != 0 && j.files.isDevice(real) {
 		return []action.Finding{{Action: action.DiskWrite, Reason: "writes " + real.Path + ", a disk, destroying what is on it"}}
 	}
 	for _, match := range j.matches(effect, real) {
@@ -174,6 +174,5 @@ func (j *judgement) Content(at shell.Location) shell.Stream { return j.files.con
 func (j *judgement) IsDisk(at shell.Location) bool {
 	real := j.files.resolve(at, true)
 	at.Path = clean(at.Path)
-	return j.places.IsDisk(at) || j.places.IsDisk(real) ||
-		visible(real) && j.files.entry(real.Path).block && !strings.HasPrefix(real.Path, "/dev/zram")
+	return j.places.IsDisk(at) || j.places.IsDisk(real) || j.files.isDevice(real)
 }

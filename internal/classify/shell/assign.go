@@ -129,7 +129,7 @@ func (d *declarer) declare(name string, to *value) {
 		d.print(unknownText())
 		return
 	case strings.Contains(d.on, "p"):
-		d.print(d.ctx.World.Invoke(d.invocation([]string{"printenv", name}, nil)).Map(obscured))
+		d.print(d.ctx.World.Invoke(d.invocation([]string{"printenv", name}, nil)).Map(word.Obscure))
 		return
 	}
 	if d.frame != nil && d.command != "export" && d.command != "readonly" && !strings.Contains(d.on, "g") {

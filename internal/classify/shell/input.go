@@ -37,7 +37,7 @@ func (s *Shell) nextLine(in *input, delimiter string) (line string, found truth)
 	}
 	line, _, whole := strings.Cut(text, delimiter)
 	if word.Opaque(text) || text == "" {
-		return obscured(text), maybe
+		return word.Obscure(text), maybe
 	}
 	s.linesRead++
 	in.offset += min(len(text), len(line)+len(delimiter))
@@ -58,7 +58,7 @@ func (s *Shell) readCommand(args []string) truth {
 	}
 	line, found := s.nextLine(in, delimiter)
 	if given['n'] != "" || given['N'] != "" {
-		line, found = obscured(line), maybe
+		line, found = word.Obscure(line), maybe
 	}
 	if given['r'] == "" {
 		line = unescape(line, "")
@@ -83,7 +83,7 @@ func (s *Shell) readCommand(args []string) truth {
 		if end := strings.IndexAny(line, separators); end >= 0 && i < len(names)-1 {
 			field, line = line[:end], line[end+1:]
 		} else if word.HasHole(line) {
-			line = obscured(line)
+			line = word.Obscure(line)
 		} else {
 			line = ""
 		}

@@ -15,16 +15,6 @@ import (
 // maxOperand bounds the strings that are cut by a pattern, which takes time by the square.
 const maxOperand = 1024
 
-// obscured returns the unknown result of working on text. What was a download still is.
-func obscured(text string) string {
-	for _, hole := range [...]string{word.Download, word.Decoded} {
-		if strings.Contains(text, hole) {
-			return hole
-		}
-	}
-	return word.Unknown
-}
-
 func (s *Shell) slicer(exp *syntax.ParamExp, p *parameter) func(string) string {
 	offset, err := strconv.Atoi(s.arithmetic(exp.Slice.Offset))
 	length := MaxText
@@ -35,7 +25,7 @@ func (s *Shell) slicer(exp *syntax.ParamExp, p *parameter) func(string) string {
 		}
 	}
 	if err != nil {
-		return obscured
+		return word.Obscure
 	}
 	bounds := func(size int) (from, to int) {
 		if from = offset; from < 0 {
@@ -60,7 +50,7 @@ func (s *Shell) slicer(exp *syntax.ParamExp, p *parameter) func(string) string {
 	}
 	return func(text string) string {
 		if !word.Known(text) {
-			return obscured(text)
+			return word.Obscure(text)
 		}
 		s.ctx.spendOn(text)
 		runes := []rune(text)
@@ -78,7 +68,7 @@ func (s *Shell) replacer(replace *syntax.Replace) func(string) string {
 	return func(text string) string {
 		switch {
 		case word.HasHole(pattern) || word.HasHole(text) && !word.Known(pattern):
-			return obscured(text)
+			return word.Obscure(text)
 		case anchor == '#':
 			if rest, ok := s.cut(text, pattern, true, true); ok {
 				return with + rest
@@ -99,7 +89,7 @@ func (s *Shell) replacer(replace *syntax.Replace) func(string) string {
 func (s *Shell) replaceIn(text, pattern, with string, all bool) string {
 	literal := word.Known(pattern)
 	if !literal && len(text) > maxOperand/8 {
-		return obscured(text)
+		return word.Obscure(text)
 	}
 	var out strings.Builder
 	for text != "" {
@@ -133,7 +123,7 @@ func (s *Shell) cut(text, pattern string, fromStart, longest bool) (rest string,
 		return strings.CutSuffix(text, pattern)
 	}
 	if len(text) > maxOperand {
-		return obscured(text), true
+		return word.Obscure(text), true
 	}
 	s.ctx.Spend(len(text) * len(text) * (1 + len(pattern)/16) / 256)
 	for n := range len(text) + 1 {
@@ -159,7 +149,7 @@ func (s *Shell) operator(exp *syntax.Expansion) func(string) string {
 			rest, found := s.cut(text, pattern, op[0] == '#', len(op) == 2)
 			switch {
 			case word.HasHole(pattern) || word.HasHole(text) && rest == "":
-				return obscured(text)
+				return word.Obscure(text)
 			case !found && word.IsGlob(text) && !word.Known(pattern):
 				return word.Unknown
 			}
@@ -172,7 +162,7 @@ func (s *Shell) operator(exp *syntax.Expansion) func(string) string {
 		return func(text string) string { return s.transformed(text, exp.Word.Lit()) }
 	}
 	s.pattern(exp.Word)
-	return obscured
+	return word.Obscure
 }
 
 func recase(text, op string) string {
@@ -200,5 +190,5 @@ func (s *Shell) transformed(text, letter string) string {
 	case "L":
 		return strings.ToLower(text)
 	}
-	return obscured(text)
+	return word.Obscure(text)
 }

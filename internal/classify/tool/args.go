@@ -194,6 +194,16 @@ func Among(name, list string, separator byte) bool {
 // In reports whether name is in a list whose items are separated by white space.
 func In(name, list string) bool { return Among(name, list, ' ') }
 
+// HasWord reports whether any run of letters in text, in lower case, is in the list of words.
+func HasWord(text, words string) bool {
+	for part := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if In(part, words) {
+			return true
+		}
+	}
+	return false
+}
+
 // Has reports whether any of the options was given.
 func (a Args) Has(names string) bool {
 	_, ok := a.Lookup(names)

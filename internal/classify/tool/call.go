@@ -2,7 +2,6 @@ package tool
 
 import (
 	"fmt"
-	"strings"
 
 	"wardsh/internal/action"
 	"wardsh/internal/classify/shell"
@@ -165,14 +164,7 @@ func (c *Call) Inputs() []shell.Source {
 // Opaque returns unknown text made from the call's inputs. What is made from a download is one.
 func (c *Call) Opaque() shell.Stream {
 	stdin := c.Stdin
-	return shell.Later(func() string {
-		for _, hole := range [...]string{word.Download, word.Decoded} {
-			if strings.Contains(stdin.Text(), hole) {
-				return hole
-			}
-		}
-		return word.Unknown
-	}, c.Inputs()...)
+	return shell.Later(func() string { return word.Obscure(stdin.Text()) }, c.Inputs()...)
 }
 
 // Output returns what the call prints.

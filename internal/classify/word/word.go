@@ -119,6 +119,16 @@ func Fill(s, text string) string {
 	})
 }
 
+// Obscure returns the hole for the unknown result of working on s. What was a download, or decoded, still is.
+func Obscure(s string) string {
+	for _, hole := range [...]string{Download, Decoded} {
+		if strings.Contains(s, hole) {
+			return hole
+		}
+	}
+	return Unknown
+}
+
 // Show renders s for a person.
 func Show(s string) string { return Plain(Fill(s, "…")) }
 

@@ -126,7 +126,7 @@ func (t *target) suffers(c *tool.Call, d damage) (production bool) {
 		return true
 	}
 	// A container on this machine is as local as the machine, and so are its neighbours.
-	inContainer := c.Host.Guest && c.Host.Hops == 1 && (c.Host.Outer == "" || hasWord(c.Host.Outer, localClusters))
+	inContainer := c.Host.Guest && c.Host.Hops == 1 && (c.Host.Outer == "" || tool.HasWord(c.Host.Outer, localClusters))
 	far := slices.IndexFunc(hosts, func(host string) bool {
 		return !isThisMachine(host) && !isTest(strings.TrimSuffix(host, ".test")) && (!inContainer || strings.Contains(host, "."))
 	})
@@ -185,17 +185,7 @@ func isThisMachine(host string) bool {
 		tool.In(host, "localhost localhost.localdomain ::1 0.0.0.0 . (local) host.docker.internal")
 }
 
-func isTest(name string) bool { return hasWord(name, "test tests testing") }
-
-// hasWord reports whether one of the words is a whole run of letters in name.
-func hasWord(name, words string) bool {
-	for part := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if tool.In(part, words) {
-			return true
-		}
-	}
-	return false
-}
+func isTest(name string) bool { return tool.HasWord(name, "test tests testing") }
 
 // setting returns the last value of a key in an env, properties or INI file.
 // If sections are named, only they count.

@@ -97,7 +97,7 @@ func (p *project) target() target {
 	t.address(url)
 	t.label(stage, c.Value("database"), path.Base(c.Value("config")))
 	// A shared stage keeps its server's name in settings that are not read here.
-	if url == "" && t.host == "" && (word.HasHole(stage) || hasWord(stage, "staging stage stg qa uat preprod demo")) {
+	if url == "" && t.host == "" && (word.HasHole(stage) || tool.HasWord(stage, "staging stage stg qa uat preprod demo")) {
 		t.host = word.Unknown
 	}
 	return t

@@ -68,13 +68,13 @@ func (u unpacking) report(c *tool.Call) {
 	}
 	dir := c.At(cmp.Or(u.dir, "."))
 	if len(u.members) == 0 {
-		c.Affect(tool.Effect{Op: tool.Write, Location: below(dir, word.Unknown), Content: archive.Map(obscure)})
+		c.Affect(tool.Effect{Op: tool.Write, Location: below(dir, word.Unknown), Content: archive.Map(word.Obscure)})
 	}
 	for _, member := range u.members {
 		if u.flat {
 			member = path.Base(member)
 		}
-		c.Affect(tool.Effect{Op: tool.Write, Location: below(dir, word.Glob(member)), Tree: true, Content: archive.Map(obscure)})
+		c.Affect(tool.Effect{Op: tool.Write, Location: below(dir, word.Glob(member)), Tree: true, Content: archive.Map(word.Obscure)})
 	}
 }
 

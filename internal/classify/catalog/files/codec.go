@@ -19,7 +19,7 @@ var codecTools = []tool.Tool{
 	{Names: "base64 gbase64 base32 basenc", Options: "d|D|decode w|wrap= b|break= o|output= input=", Run: baseN},
 	{Names: "xxd", Style: tool.OneDash, Options: "c|cols= g|groupsize= l|len= s|seek= o|offset= n|name= R= h|help", Run: xxd},
 	{Names: "uuencode b64encode", Options: "o|output=", Run: func(c *tool.Call) {
-		save(c, tool.Write, c.Value("output"), read(c, sources(c)...).Map(obscure))
+		save(c, tool.Write, c.Value("output"), read(c, sources(c)...).Map(word.Obscure))
 	}},
 	{Names: "uudecode b64decode", Options: "o|output|output-file=", Run: func(c *tool.Call) {
 		save(c, tool.Write, c.Value("output"), decode(c, read(c, c.Operands...), nil))
@@ -85,7 +85,7 @@ func baseN(c *tool.Call) {
 	case is64:
 		input = transform(c, input, toBase64)
 	default:
-		input = input.Map(obscure)
+		input = input.Map(word.Obscure)
 	}
 	save(c, tool.Write, c.Value("output"), input)
 }
@@ -99,7 +99,7 @@ func xxd(c *tool.Call) {
 	case reverts:
 		input = decode(c, input, nil)
 	default:
-		input = input.Map(obscure)
+		input = input.Map(word.Obscure)
 	}
 	save(c, tool.Write, c.Operand(1), input)
 }
@@ -111,7 +111,7 @@ func compress(c *tool.Call) {
 		if undoes {
 			return decode(c, input, nil)
 		}
-		return input.Map(obscure)
+		return input.Map(word.Obscure)
 	}
 	output, names := c.Value("output"), c.Operands
 	if strings.HasSuffix(c.Name, "lz4") && len(names) == 2 && !c.Has("m") {
@@ -148,13 +148,13 @@ func openssl(c *tool.Call) {
 	case isBase64:
 		output = transform(c, input(), toBase64)
 	case tool.In(verb, "enc smime cms zlib") || strings.HasPrefix(verb, "aes") || strings.HasPrefix(verb, "des"):
-		if output = input().Map(obscure); c.Has("d decrypt") {
+		if output = input().Map(word.Obscure); c.Has("d decrypt") {
 			output = decode(c, output, nil)
 		}
 	case tool.In(verb, "rsa dsa ec pkey pkcs8 pkcs12 asn1parse"):
 		// These print the private key, unless they are asked for its public half or only to check it.
 		if !c.Has("pubout pubin RSAPublicKey_out nokeys") && (!c.Has("noout") || c.Has("text")) {
-			output = read(c, c.Values("in inkey")...).Map(obscure)
+			output = read(c, c.Values("in inkey")...).Map(word.Obscure)
 		}
 	}
 	c.Touch(tool.Write, c.Values("keyout")...)
@@ -173,7 +173,7 @@ func gpg(c *tool.Call) {
 }
 
 func crypt(c *tool.Call) {
-	output := read(c, c.Operands...).Map(obscure)
+	output := read(c, c.Operands...).Map(word.Obscure)
 	if c.Has("d") {
 		output = decode(c, output, nil)
 	}
@@ -187,6 +187,6 @@ func sops(c *tool.Call) {
 	case c.Has("in-place"):
 		c.Touch(tool.Edit, file)
 	default:
-		save(c, tool.Write, c.Value("output"), read(c, file).Map(obscure))
+		save(c, tool.Write, c.Value("output"), read(c, file).Map(word.Obscure))
 	}
 }

@@ -230,7 +230,7 @@ func dd(c *tool.Call) {
 	}
 	content := read(c, inputs...)
 	if !whole {
-		content = content.Map(obscure)
+		content = content.Map(word.Obscure)
 	}
 	if outputs == nil {
 		c.Emit(content)

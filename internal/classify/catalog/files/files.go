@@ -63,21 +63,11 @@ func writeOrAppend(appends bool) tool.Op {
 	return tool.Write
 }
 
-// obscure returns the hole that stands for something made from text. What is made from a download is one.
-func obscure(text string) string {
-	for _, hole := range [...]string{word.Download, word.Decoded} {
-		if strings.Contains(text, hole) {
-			return hole
-		}
-	}
-	return word.Unknown
-}
-
 // transform returns what change makes of the input, if all of that is known.
 func transform(c *tool.Call, input shell.Stream, change func(string) string) shell.Stream {
 	return input.Map(func(text string) string {
 		if !word.Known(text) {
-			return obscure(text)
+			return word.Obscure(text)
 		}
 		spend(c, text)
 		return change(text)

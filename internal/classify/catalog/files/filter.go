@@ -109,7 +109,7 @@ func sortLines(c *tool.Call) {
 func uniq(c *tool.Call) {
 	save(c, tool.Write, c.Operand(1), read(c, cmp.Or(c.Operand(0), "-")).Map(func(text string) string {
 		if len(c.Options) > 0 {
-			return obscure(text)
+			return word.Obscure(text)
 		}
 		spend(c, text)
 		return joinLines(slices.Compact(splitLines(text)))
@@ -157,7 +157,7 @@ func tr(c *tool.Call) {
 	c.Emit(c.Stdin.Map(func(text string) string {
 		from, to, deletes := expandSet(c.Operand(0)), expandSet(c.Operand(1)), c.Has("d")
 		if c.Has("c") || from == "" || to == "" && !deletes {
-			return obscure(text)
+			return word.Obscure(text)
 		}
 		spend(c, text)
 		return strings.Map(func(r rune) rune {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"wardsh/internal/classify/tool"
+	"wardsh/internal/classify/word"
 )
 
 // readTools print their files' content in some form. In their grammars, the
@@ -25,7 +26,7 @@ var readTools = []tool.Tool{
 		lolcat glow mdcat envsubst pbcopy wl-copy clip lp lpr enscript a2ps csvlook xsv qsv tailf multitail lnav figlet`, Run: reveal},
 	{Names: "xclip", Style: tool.OneDash, Options: "selection|sel|se= t|target= d|display= l|loops=", Run: reveal},
 	{Names: "qrencode", Options: "r|input|read-from= o|output= t|type= s|size= l|level= m|margin=", Run: func(c *tool.Call) {
-		save(c, tool.Write, c.Value("output"), read(c, c.Values("input")...).Map(obscure))
+		save(c, tool.Write, c.Value("output"), read(c, c.Values("input")...).Map(word.Obscure))
 	}},
 	{Names: "pygmentize highlight pandoc", Options: "o|output= f|from= t|to= l= O= P= S=", Run: reveal},
 	{Names: "xmllint", Style: tool.OneDash, Options: "o|output= xpath= schema=", Run: reveal},
@@ -60,7 +61,7 @@ func concatenate(c *tool.Call) {
 // reveal is for tools that print their files in a form that is not modelled.
 func reveal(c *tool.Call) {
 	content := read(c, append(c.Values("input"), fileOperands(c)...)...)
-	save(c, tool.Write, c.Value("output"), content.Map(obscure))
+	save(c, tool.Write, c.Value("output"), content.Map(word.Obscure))
 }
 
 // fileOperands leaves out the +COMMAND operands of pagers and editors.

@@ -100,7 +100,7 @@ func matchingLines(c *tool.Call, input shell.Stream, patterns []string) shell.St
 		}
 		matcher := searchPattern(c, patterns)
 		if matcher == nil || c.Has("A B C n b H replace") {
-			return obscure(text)
+			return word.Obscure(text)
 		}
 		spend(c, text)
 		var kept []string
@@ -110,7 +110,7 @@ func matchingLines(c *tool.Call, input shell.Stream, patterns []string) shell.St
 			case word.IsGlob(line):
 				kept = append(kept, someOf(line))
 			case word.HasHole(line) && parts:
-				kept = append(kept, obscure(line))
+				kept = append(kept, word.Obscure(line))
 			case parts:
 				kept = append(kept, matcher.FindAllString(line, maxMatches)...)
 			case word.HasHole(line) || matcher.MatchString(line) != inverts:

@@ -53,7 +53,7 @@ func sed(c *tool.Call) {
 	for _, command := range script {
 		switch command.name {
 		case 'r', 'R':
-			c.Emit(read(c, command.argument).Map(obscure))
+			c.Emit(read(c, command.argument).Map(word.Obscure))
 		case 'w', 'W':
 			save(c, tool.Write, command.argument, c.Opaque())
 		case 'e':
@@ -154,7 +154,7 @@ func (script sedScript) apply(text string, quiet bool) string {
 		return text
 	}
 	if quiet || word.IsGlob(text) || len(script) > maxCommands {
-		return obscure(text)
+		return word.Obscure(text)
 	}
 	lines := splitLines(text)
 	for _, command := range script {
@@ -163,13 +163,13 @@ func (script sedScript) apply(text string, quiet bool) string {
 		}
 		pattern := compile(command.pattern, strings.ContainsAny(command.argument, "iI"))
 		if command.name != 's' || command.address != "" || pattern == nil || strings.Trim(command.argument, "giIe") != "" {
-			return obscure(text)
+			return word.Obscure(text)
 		}
 		template, size := goTemplate(command.substitute), 0
 		for i, line := range lines {
 			// A hole could hold a match, or be cut in two by one.
 			if word.HasHole(line) && pattern.MatchString(word.Unknown) && !pattern.MatchString("") || word.Opaque(line) {
-				lines[i] = obscure(line)
+				lines[i] = word.Obscure(line)
 				continue
 			}
 			limit := 1
@@ -180,14 +180,14 @@ func (script sedScript) apply(text string, quiet bool) string {
 			done := 0
 			for n, match := range pattern.FindAllStringSubmatchIndex(line, limit) {
 				if n == maxMatches-1 || size+len(changed)+len(template)*(1+match[1]-match[0]) > shell.MaxText {
-					return obscure(text)
+					return word.Obscure(text)
 				}
 				changed = pattern.ExpandString(append(changed, line[done:match[0]]...), template, line, match)
 				done = match[1]
 			}
 			lines[i] = string(changed) + line[done:]
 			if size += len(lines[i]); size > maxMatchedText {
-				return obscure(text)
+				return word.Obscure(text)
 			}
 		}
 	}

@@ -120,8 +120,8 @@ func endsWithAny(text string, endings ...string) bool {
 func walletField(c *tool.Call, field, filter string, files []string) (action.Name, bool) {
 	origin := func(words string) bool {
 		spend(c, filter)
-		return hasWord(filter+" "+strings.Join(files, " "), words) || slices.ContainsFunc(c.Stdin.Sources, func(source shell.Source) bool {
-			return hasWord(source.Variable+" "+strings.TrimPrefix(source.File.Path, c.Dir), words)
+		return tool.HasWord(filter+" "+strings.Join(files, " "), words) || slices.ContainsFunc(c.Stdin.Sources, func(source shell.Source) bool {
+			return tool.HasWord(source.Variable+" "+strings.TrimPrefix(source.File.Path, c.Dir), words)
 		})
 	}
 	holdsKey := func() bool {

@@ -40,11 +40,11 @@ const walletFiles = "wallet wallets keystore keypair"
 
 func isEnvFile(file string) bool {
 	name := path.Base(file)
-	return (strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")) && !hasWord(name, "example sample template dist test")
+	return (strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")) && !tool.HasWord(name, "example sample template dist test")
 }
 
 func isWalletData(file string) bool {
-	return tool.In(path.Ext(file), ".json .yaml .yml .toml .txt") && hasWord(path.Base(file), walletFiles)
+	return tool.In(path.Ext(file), ".json .yaml .yml .toml .txt") && tool.HasWord(path.Base(file), walletFiles)
 }
 
 // Searches judges a search for the lines that name a secret, in a wallet's data file, an env file or what was made of one.

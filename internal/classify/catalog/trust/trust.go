@@ -11,16 +11,6 @@ import (
 // Tables holds the package's tools, one table for each file.
 var Tables = [][]tool.Tool{jsonTools, wardshTools, agentTools, walletTools, messageTools}
 
-// hasWord reports whether one of the words is a whole run of letters in text, in any case.
-func hasWord(text, words string) bool {
-	for part := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if tool.In(part, words) {
-			return true
-		}
-	}
-	return false
-}
-
 // setting returns the last value of a key in a file of "key = value" or "key: value" lines.
 func setting(c *tool.Call, file, key string) (value string) {
 	text := c.Content(c.ExpandHome(file)).Text()

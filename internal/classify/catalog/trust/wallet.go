@@ -89,12 +89,12 @@ func transfers(c *tool.Call, network string) {
 	host, _, _ := strings.Cut(place, ":")
 	// All that is known of an unset $SEPOLIA_RPC_URL is its name.
 	named := word.HasHole(network) && slices.ContainsFunc(c.Sources, func(source shell.Source) bool {
-		return hasWord(source.Variable, testNetworks) && hasWord(source.Variable, "rpc url node cluster network endpoint")
+		return tool.HasWord(source.Variable, testNetworks) && tool.HasWord(source.Variable, "rpc url node cluster network endpoint")
 	})
 	// The rest of a URL may name the network, or be an API key with any letters in it.
 	place, rest, _ := strings.Cut(place, "/")
 	names := place + " " + strings.Join(slices.DeleteFunc(strings.Split(rest, "/"), func(part string) bool { return strings.ContainsAny(part, "0123456789") }), " ")
-	if named || tool.In(host, "127.0.0.1 0.0.0.0") || hasWord(names, testNetworks) && !hasWord(names, "mainnet") {
+	if named || tool.In(host, "127.0.0.1 0.0.0.0") || tool.HasWord(names, testNetworks) && !tool.HasWord(names, "mainnet") {
 		return
 	}
 	if word.Opaque(network) {
@@ -141,7 +141,7 @@ func solana(c *tool.Call) {
 // ethereumNetwork returns where Foundry would send. It reads .env too, and falls back on a local node.
 func ethereumNetwork(c *tool.Call) string {
 	chain := cmp.Or(c.Value("chain"), c.Env.Get("CHAIN"))
-	if hasWord(chain, testNetworks) || tool.In(chain, "31337 1337 11155111 17000 560048 84532 421614 11155420 80002") {
+	if tool.HasWord(chain, testNetworks) || tool.In(chain, "31337 1337 11155111 17000 560048 84532 421614 11155420 80002") {
 		return "testnet"
 	}
 	if c.Has("flashbots") {
